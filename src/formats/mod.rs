@@ -1,4 +1,37 @@
 //! The files people bring, and the ones they take away: one module per format.
+//!
+//! A reader takes text and returns data, notes on what it assumed, or a fault with its line. None allocates from a
+//! count in a header: memory follows the rows that are really there.
+
+mod atomic_write;
+mod detect;
+mod edge_list;
+pub mod lammps_data;
+mod matrix_market;
+mod nist;
+pub mod node_table;
+pub mod rle;
+pub mod rule;
+mod scan;
+#[cfg(test)]
+mod tests;
+
+use std::borrow::Cow;
+use std::fs;
+use std::path::Path;
+
+pub use atomic_write::write_atomically;
+use detect::Format;
+use scan::Fault;
+
+use crate::error::{Error, Result};
+
+/// The extensions that the open dialog offers.
+pub const EXTENSIONS: &[&str] =
+    &["rle", "data", "lmp", "mtx", "mm", "txt", "dat", "csv", "tsv", "edges", "edgelist", "el", "wel", "e"];
+
+/// The largest file that is read. It also keeps every node index within `u32`.
+const MAX_BYTES: u64 = 2 << 30;
 
 /// What a file holds.
 #[derive(Debug, Clone, PartialEq)]
@@ -60,4 +93,43 @@ pub struct EdgeList {
     pub edges: Vec<[u32; 2]>,
     /// What the file says, if it says.
     pub directed: Option<bool>,
+}
+
+/// Reads a file of any format that [`parse`] knows.
+pub fn read(path: &Path) -> Result<Loaded> {
+    let name = path.display().to_string();
+    let unreadable = |cause| Error::in_file(&name, format!("cannot be read: {cause}"));
+    let metadata = fs::metadata(path).map_err(unreadable)?;
+    if !metadata.is_file() {
+        let kind = if metadata.is_dir() { "a folder" } else { "a pipe or a device" };
+        return Err(Error::in_file(&name, format!("this is {kind}, not a file")));
+    }
+    if metadata.len() > MAX_BYTES {
+        let cause = format!("the file has {} bytes, past the limit of {} GiB", metadata.len(), MAX_BYTES >> 30);
+        return Err(Error::in_file(&name, cause));
+    }
+    parse(&name, &fs::read(path).map_err(unreadable)?)
+}
+
+/// Reads a file's bytes in the format that its extension names or, where that does not tell, its content shows.
+pub fn parse(name: &str, bytes: &[u8]) -> Result<Loaded> {
+    let text = text(bytes);
+    let mut notes = Vec::new();
+    let data = detect::format(name, bytes, &text, &mut notes).and_then(|format| match format {
+        Format::Rle => rle::parse(&text, &mut notes).map(Data::Cells),
+        Format::LammpsData => lammps_data::parse(&text, &mut notes).map(Data::Atoms),
+        Format::Nist => nist::parse(&text, &mut notes).map(Data::Atoms),
+        Format::MatrixMarket => matrix_market::parse(&text, &mut notes).map(Data::Graph),
+        Format::EdgeList => edge_list::parse(&text, &mut notes).map(Data::Graph),
+    });
+    match data {
+        Ok(data) => Ok(Loaded { data, notes }),
+        Err(Fault { line: Some(line), cause }) => Err(Error::at(name, line, cause)),
+        Err(Fault { line: None, cause }) => Err(Error::in_file(name, cause)),
+    }
+}
+
+/// Decodes UTF-8, or the encoding that a byte-order mark names.
+pub fn text(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
 }

@@ -1,0 +1,139 @@
+//! Tells a file's format from its name and its first lines.
+//!
+//! Almost any text can pass for an edge list, so that is the last resort, after the formats that are not read have
+//! been recognised and refused by name.
+
+use std::path::Path;
+
+use super::scan::{self, Fault, Parsed};
+use super::{lammps_data, matrix_market, nist, rle};
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Format {
+    Rle,
+    LammpsData,
+    Nist,
+    MatrixMarket,
+    EdgeList,
+}
+
+/// The lines that a format may take to show itself.
+const HEAD_LINES: usize = 1000;
+/// The bytes in which a zero marks a file as binary.
+const HEAD_BYTES: usize = 8192;
+
+/// A format that is recognised only to be refused.
+struct Foreign {
+    name: &'static str,
+    extensions: Words,
+    /// How its first line starts, in lower case.
+    openings: Words,
+    remedy: &'static str,
+}
+
+type Words = &'static [&'static str];
+
+const fn foreign(name: &'static str, extensions: Words, openings: Words, remedy: &'static str) -> Foreign {
+    Foreign { name, extensions, openings, remedy }
+}
+
+const AS_RLE: &str = "save it as RLE, as Golly does";
+const AS_DATA: &str = "convert it to a LAMMPS data file";
+const AS_EDGES: &str = "export it as an edge list or as Matrix Market";
+const AS_KNOWN: &str = "open an RLE pattern, a LAMMPS data file, a NIST configuration, an edge list or Matrix Market";
+
+const FOREIGN: &[Foreign] = &[
+    foreign("compressed", &["gz", "tgz", "bz2", "xz", "zst", "zip"], &[], "unpack it first"),
+    foreign("spreadsheet", &["xlsx", "xls", "ods"], &[], "save it as CSV"),
+    foreign("plaintext Life", &["cells"], &["!name"], AS_RLE),
+    foreign("Life 1.05 and 1.06", &["lif", "life"], &["#life 1.0"], AS_RLE),
+    foreign("Macrocell", &["mc"], &["[m2]"], AS_RLE),
+    foreign("MCell", &["mcl"], &["#mcell"], AS_RLE),
+    foreign("XYZ", &["xyz", "extxyz"], &[], AS_DATA),
+    foreign("LAMMPS dump", &["dump", "lammpstrj"], &["item:"], AS_DATA),
+    foreign("PDB, GRO and CIF", &["pdb", "gro", "cif"], &["cryst1"], AS_DATA),
+    foreign("DIMACS", &["gr", "col", "dimacs"], &[], AS_EDGES),
+    foreign("GML", &["gml"], &["creator \"", "graph ["], AS_EDGES),
+    foreign("GraphML and GEXF", &["graphml", "gexf"], &["<graphml", "<gexf"], AS_EDGES),
+    foreign("Pajek", &["net", "paj"], &["*vertices", "*network"], AS_EDGES),
+    foreign("Graphviz", &["dot", "gv"], &["digraph ", "graph {"], AS_EDGES),
+    foreign("adjacency list", &["adjlist", "graph", "metis", "sif"], &[], AS_EDGES),
+    foreign("XML and HTML", &["xml", "html"], &["<?xml", "<!doctype", "<html"], AS_KNOWN),
+    foreign("JSON", &["json", "jsonl"], &["{", "["], AS_KNOWN),
+];
+
+/// The format to read a file in, or the reason not to read it.
+pub fn format(name: &str, bytes: &[u8], text: &str, notes: &mut Vec<String>) -> Parsed<Format> {
+    let file = Path::new(name).file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let extension = file.rsplit_once('.').map_or("", |(_, extension)| extension);
+    let by_name = FOREIGN.iter().find(|foreign| foreign.extensions.contains(&extension));
+    if let [0x1f, 0x8b, ..] | [0xfd, b'7', b'z', ..] | [0x28, 0xb5, 0x2f, 0xfd, ..] = bytes {
+        return Err(Fault::in_file("compressed files are not read: unpack it first"));
+    }
+    if text.bytes().take(HEAD_BYTES).any(|byte| byte == 0) {
+        let binary = || Fault::in_file("this is a binary file, or text in an encoding other than UTF-8");
+        return Err(by_name.map_or_else(binary, Foreign::refusal));
+    }
+    let head: Vec<_> = scan::lines(text).take(HEAD_LINES).map(|(_, line)| line).collect();
+    if head.is_empty() {
+        return Err(Fault::in_file("the file is empty"));
+    }
+
+    // These three are unmistakable whatever the name: Golly's own collection has RLE in `.lif` files.
+    if matrix_market::recognise(&head) {
+        return Ok(Format::MatrixMarket);
+    } else if lammps_data::recognise(&head) {
+        return Ok(Format::LammpsData);
+    } else if rle::recognise(&head) {
+        return Ok(Format::Rle);
+    }
+    if let Some(foreign) = by_name.or_else(|| foreign_content(&head)) {
+        return Err(foreign.refusal());
+    }
+    Ok(match extension {
+        "rle" => Format::Rle,
+        "mtx" | "mm" => Format::MatrixMarket,
+        "data" | "lmp" => Format::LammpsData,
+        _ if nist::recognise(&head) => Format::Nist,
+        "e" => {
+            notes.push("a `.v` file beside this one is not read, so nodes without edges are left out".into());
+            Format::EdgeList
+        }
+        _ if file.starts_with("data.") && !super::EXTENSIONS.contains(&extension) => Format::LammpsData,
+        _ => Format::EdgeList,
+    })
+}
+
+fn foreign_content(head: &[&str]) -> Option<&'static Foreign> {
+    let first = head[0].to_lowercase();
+    let is_cells = |line: &&str| line.starts_with('!') || line.chars().all(|c| matches!(c, '.' | 'O' | '*'));
+    let is_dimacs = |line: &&str| {
+        matches!(line.split_whitespace().collect::<Vec<_>>()[..], ["p", _, nodes, edges]
+            if scan::whole(nodes).and(scan::whole(edges)).is_some())
+    };
+    let is_atom = |line: &&str| {
+        let coordinates = line.split_whitespace().skip(1).take(3);
+        coordinates.filter(|field| field.contains('.') && scan::finite(field).is_some()).count() == 3
+    };
+    let extension = if head.iter().all(is_cells) {
+        "cells"
+    } else if head.iter().find(|line| !line.starts_with('c')).is_some_and(is_dimacs) {
+        "gr"
+    } else if scan::whole(head[0]).is_some() && head.get(2).is_some_and(is_atom) {
+        "xyz"
+    } else if head.starts_with(&["graph", "["]) {
+        "gml"
+    } else {
+        // A title in brackets is not JSON.
+        let title = first.strip_prefix('[').is_some_and(|rest| rest.starts_with(char::is_alphabetic));
+        let opens = |opening: &&str| first.starts_with(opening) && !(title && *opening == "[");
+        return FOREIGN.iter().find(|foreign| foreign.openings.iter().any(opens));
+    };
+    FOREIGN.iter().find(|foreign| foreign.extensions.contains(&extension))
+}
+
+impl Foreign {
+    fn refusal(&self) -> Fault {
+        Fault::in_file(format!("{} files are not read: {}", self.name, self.remedy))
+    }
+}

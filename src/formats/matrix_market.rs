@@ -1,0 +1,192 @@
+//! A square Matrix Market matrix as a graph: the entry in row i and column j is an edge from node i to node j.
+
+use super::EdgeList;
+use super::scan::{self, Fault, Parsed, quote};
+
+/// How many more nodes than its entries could touch a matrix may declare. Each takes memory that no row pays for.
+const MAX_ISOLATED: u64 = 1 << 22;
+
+/// What the first line says of the entries.
+struct Banner {
+    /// Every value is listed, column by column, with no indices.
+    dense: bool,
+    /// The numbers that make up one value.
+    values: usize,
+    /// Only one triangle is stored.
+    mirrored: bool,
+    /// A dense triangle leaves out the diagonal.
+    skew: bool,
+}
+
+pub fn recognise(head: &[&str]) -> bool {
+    head.iter().any(|line| is_banner(line))
+}
+
+/// Some collections write one `%` for the two.
+fn is_banner(line: &str) -> bool {
+    let word = line.strip_prefix('%').and_then(|rest| rest.trim_start_matches(['%', ' ']).get(..12));
+    word.is_some_and(|word| word.eq_ignore_ascii_case("MatrixMarket"))
+}
+
+fn read_banner(number: usize, line: &str) -> Parsed<Banner> {
+    let lower = line.trim_start_matches('%').to_lowercase();
+    let words: Vec<_> = scan::fields(&lower).collect();
+    let [_, "matrix", layout, field, symmetry, ..] = words[..] else {
+        let example = "%%MatrixMarket matrix coordinate real general";
+        return Err(Fault::at(number, format!("{} is not a banner like `{example}`", quote(line))));
+    };
+    let choose = |word: &str, known: &[&str]| match known.contains(&word) {
+        true => Ok(()),
+        false => Err(Fault::at(number, format!("{} is not one of {}", quote(word), known.join(", ")))),
+    };
+    choose(layout, &["coordinate", "array"])?;
+    choose(field, &["real", "double", "integer", "unsigned-integer", "complex", "pattern"])?;
+    choose(symmetry, &["general", "symmetric", "skew-symmetric", "hermitian"])?;
+    let values = match field {
+        "pattern" if layout == "array" => {
+            return Err(Fault::at(number, "an array needs values, and a pattern has none"));
+        }
+        "pattern" => 0,
+        "complex" => 2,
+        _ => 1,
+    };
+    Ok(Banner { dense: layout == "array", values, mirrored: symmetry != "general", skew: symmetry == "skew-symmetric" })
+}
+
+pub fn parse(text: &str, notes: &mut Vec<String>) -> Parsed<EdgeList> {
+    let (banner_line, banner) = scan::lines(text).find(|(_, line)| is_banner(line)).ok_or_else(|| {
+        Fault::at(1, "the `%%MatrixMarket` line is missing, and only it tells how entries are stored")
+    })?;
+    let banner = read_banner(banner_line, banner)?;
+    let content = scan::lines(text).filter(|(_, line)| !line.starts_with(['%', '#']));
+    notes.extend(scan::title_note(content.clone().take_while(|&(number, _)| number < banner_line)));
+    let mut rows = content.skip_while(|&(number, _)| number < banner_line);
+    let (size_line, size) = rows.next().ok_or_else(|| Fault::in_file("the file ends before the matrix's size"))?;
+    let (nodes, declared) = read_size(size_line, size, &banner)?;
+
+    let mut edges = Vec::new();
+    let mut places = (0..nodes).flat_map(|column| {
+        let first = if banner.mirrored { column + u32::from(banner.skew) } else { 0 };
+        (first..nodes).map(move |row| [row, column])
+    });
+    let indices = if banner.dense { 0 } else { 2 };
+    let (mut found, mut fields) = (0, Vec::new());
+    for (line, row) in rows {
+        fields.clear();
+        fields.extend(scan::fields(row));
+        // Collections add weights to files that they still call patterns.
+        let width = indices + banner.values;
+        if fields.len() < width || (fields.len() > width && banner.values > 0) {
+            let cause = format!("an entry of this matrix has {}, not {}", scan::columns(width), fields.len());
+            return Err(Fault::at(line, cause));
+        }
+        found += 1;
+        let edge = if banner.dense {
+            let nonzero = |so_far, field: &&str| Ok(so_far | (scan::number(line, "the value", field)? != 0.0));
+            let present = fields.iter().try_fold(false, nonzero)?;
+            places.next().filter(|_| present)
+        } else {
+            Some([index(line, fields[0], nodes)?, index(line, fields[1], nodes)?])
+        };
+        if let Some([from, to]) = edge {
+            edges.push([from, to]);
+            if banner.mirrored && from != to {
+                edges.push([to, from]);
+            }
+        }
+    }
+    scan::check_count(size_line, "entries", declared, found)?;
+    if banner.dense {
+        notes.push("read each value of the array that is not zero as an edge, without its weight".into());
+    } else if banner.values > 0 {
+        notes.push("ignored the matrix's values: every stored entry is an edge, even a zero".into());
+    }
+    let ids = (1..=nodes).map(|id| id.to_string()).collect();
+    Ok(EdgeList { ids, edges, directed: Some(!banner.mirrored) })
+}
+
+/// The number of nodes and the number of entries.
+fn read_size(line: usize, text: &str, banner: &Banner) -> Parsed<(u32, u64)> {
+    let numbers = scan::fields(text).map(|field| scan::count(line, "the size", field)).collect::<Parsed<Vec<_>>>()?;
+    let (rows, columns, entries) = match (banner.dense, &numbers[..]) {
+        (true, &[rows, columns]) => (rows, columns, None),
+        (false, &[rows, columns, entries]) => (rows, columns, Some(entries)),
+        (true, _) => return Err(Fault::at(line, "expected the size of the array: rows and columns")),
+        (false, _) => return Err(Fault::at(line, "expected the size of the matrix: rows, columns and entries")),
+    };
+    if rows != columns {
+        return Err(Fault::at(line, format!("the matrix is {rows} × {columns}, not square, so it is not a graph")));
+    }
+    let nodes = u32::try_from(rows).ok().filter(|&nodes| nodes > 0);
+    let nodes =
+        nodes.ok_or_else(|| Fault::at(line, format!("{rows} nodes are outside the limit of 1 to {}", u32::MAX)))?;
+    let entries = entries.unwrap_or(match (banner.mirrored, banner.skew) {
+        (false, _) => rows * rows,
+        (true, false) => rows * (rows + 1) / 2,
+        (true, true) => rows * (rows - 1) / 2,
+    });
+    if rows.saturating_sub(entries.saturating_mul(2)) > MAX_ISOLATED {
+        let cause =
+            format!("{rows} nodes with {entries} entries are past the limit of {MAX_ISOLATED} nodes without edges");
+        return Err(Fault::at(line, cause));
+    }
+    Ok((nodes, entries))
+}
+
+fn index(line: usize, field: &str, nodes: u32) -> Parsed<u32> {
+    match scan::whole(field) {
+        Some(index) if (1..=u64::from(nodes)).contains(&index) => Ok(index as u32 - 1),
+        _ => Err(Fault::at(line, format!("the index {} is not a whole number from 1 to {nodes}", quote(field)))),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(text: &str) -> Parsed<EdgeList> {
+        parse(&format!("%%MatrixMarket matrix {text}"), &mut Vec::new())
+    }
+
+    #[test]
+    fn a_stored_zero_is_an_edge_and_isolated_nodes_stay() {
+        let graph = read("coordinate real general\n% a comment\n4 4 2\n3 1 0.0\n1 2 -1e3\n").unwrap();
+        assert_eq!(graph.ids, ["1", "2", "3", "4"]);
+        assert_eq!((graph.edges, graph.directed), (vec![[2, 0], [0, 1]], Some(true)));
+    }
+
+    #[test]
+    fn a_triangle_is_mirrored_and_its_diagonal_is_not() {
+        for text in [
+            "coordinate pattern symmetric\n3 3 2\n3 1\n2 2\n",
+            "COORDINATE Complex Hermitian\n3,3,2\n3,1,1,1\n2,2,1,0\n",
+            "array real symmetric\n3 3\n0\n0\n5\n7\n0\n0\n",
+        ] {
+            let graph = read(text).unwrap();
+            assert_eq!((graph.edges, graph.directed), (vec![[2, 0], [0, 2], [1, 1]], Some(false)), "{text}");
+        }
+    }
+
+    #[test]
+    fn arrays_go_down_the_columns() {
+        assert_eq!(read("array integer general\n2 2\n0\n1\n0\n0\n").unwrap().edges, [[1, 0]]);
+        assert_eq!(read("array real skew-symmetric\n3 3\n0\n0\n2\n").unwrap().edges, [[2, 1], [1, 2]]);
+    }
+
+    #[test]
+    fn faults_name_their_line() {
+        for (text, line, cause) in [
+            ("coordinate real general\n2 3 1\n1 1 1\n", 2, "not square"),
+            ("coordinate real general\n2 2 2\n1 1 1\n", 2, "cut short"),
+            ("coordinate real general\n2 2 1\n1 1", 3, "3 columns"),
+            ("coordinate pattern general\n2 2 1\n0 1\n", 3, "from 1 to 2"),
+            ("coordinate pattern general\n4000000000 4000000000 1\n1 1\n", 2, "limit"),
+            ("coordinate pattern general\n4000000000 4000000000 4000000000\n1 1\n", 2, "cut short"),
+            ("array real general\n4000000000 4000000000\n1\n", 2, "cut short"),
+            ("coordinate real lower\n", 1, "`lower`"),
+        ] {
+            let fault = read(text).unwrap_err();
+            assert!(fault.line == Some(line) && fault.cause.contains(cause), "{fault:?}");
+        }
+    }
+}
