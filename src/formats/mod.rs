@@ -97,6 +97,11 @@ pub struct EdgeList {
 
 /// Reads a file of any format that [`parse`] knows.
 pub fn read(path: &Path) -> Result<Loaded> {
+    parse(&path.display().to_string(), &bytes(path)?)
+}
+
+/// The whole of an ordinary file that is within the size limit.
+pub fn bytes(path: &Path) -> Result<Vec<u8>> {
     let name = path.display().to_string();
     let unreadable = |cause| Error::in_file(&name, format!("cannot be read: {cause}"));
     let metadata = fs::metadata(path).map_err(unreadable)?;
@@ -108,7 +113,7 @@ pub fn read(path: &Path) -> Result<Loaded> {
         let cause = format!("the file has {} bytes, past the limit of {} GiB", metadata.len(), MAX_BYTES >> 30);
         return Err(Error::in_file(&name, cause));
     }
-    parse(&name, &fs::read(path).map_err(unreadable)?)
+    fs::read(path).map_err(unreadable)
 }
 
 /// Reads a file's bytes in the format that its extension names or, where that does not tell, its content shows.

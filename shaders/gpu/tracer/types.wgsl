@@ -1,0 +1,34 @@
+// Laid out as acceleration-structure builders expect, with room for the kernel's own data.
+struct Box {
+    low: vec3<f32>,
+    high_x: f32,
+    high_yz: vec2<f32>,
+    payload: vec2<u32>,
+}
+
+struct Triangle {
+    a: vec3<f32>,
+    payload: u32,
+    b: vec3<f32>,
+    c: vec3<f32>,
+}
+
+// A node of the compute BVH. The root is node 0.
+struct Node {
+    low: vec3<f32>,
+    // The first child, or LEAF and a primitive's index.
+    child: u32,
+    high: vec3<f32>,
+    // Where the walk goes when it is done with this subtree.
+    skip: u32,
+}
+
+const LEAF = 0x80000000u;
+const NO_NODE = 0xffffffffu;
+
+fn box_around(centre: vec3<f32>, reach: vec3<f32>, payload: vec2<u32>) -> Box {
+    let high = centre + reach;
+    return Box(centre - reach, high.x, high.yz, payload);
+}
+
+var<storage, read_write> primitives: array<{{ "Triangle" if TRIANGLES else "Box" }}>;

@@ -1,0 +1,48 @@
+// The cells, in planes of bits inside a halo. Plane 0 marks the live cells; the others hold a dying cell's age.
+
+struct Lattice {
+    size: vec2<i32>,
+    // Words in a row that hold cells, and from one row to the next.
+    words: i32,
+    pitch: i32,
+    // Words before a row's first cell.
+    left: i32,
+    // Cells of halo on each side.
+    margin: i32,
+    // Words from one plane to the next.
+    plane: u32,
+}
+
+var<uniform> lattice: Lattice;
+var<storage, read> cells: array<u32>;
+
+// Where a word of plane 0 is. Either coordinate may lie in the halo.
+fn word_index(word: i32, row: i32) -> u32 {
+    return u32(row + lattice.margin) * u32(lattice.pitch) + u32(word + lattice.left);
+}
+
+// The 32 bits that start `shift` (under 32) bits into `low`.
+fn funnel(low: u32, high: u32, shift: u32) -> u32 {
+    return select((low >> shift) | (high << (32u - shift)), low, shift == 0u);
+}
+
+// The 32 live cells that start `dx` cells from the word at `index`.
+fn live_cells(index: u32, dx: i32) -> u32 {
+    let first = index + u32(dx >> 5u);
+    return funnel(cells[first], cells[first + 1u], u32(dx & 31));
+}
+
+// Which of the 32 cells from `x` on lie within the width.
+fn within_width(x: i32) -> u32 {
+    let first = u32(clamp(-x, 0, 32));
+    let end = u32(clamp(lattice.size.x - x, 0, 32));
+    return select(0u, (0xffffffffu << first) & (0xffffffffu >> (32u - end)), first < end);
+}
+
+fn dying_cells(index: u32) -> u32 {
+    var dying = 0u;
+    for (var plane = 1u; plane < PLANES; plane++) {
+        dying |= cells[index + plane * lattice.plane];
+    }
+    return dying;
+}

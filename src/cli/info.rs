@@ -1,0 +1,78 @@
+//! `tensoray info`
+
+use serde_json::{Value, json};
+
+use super::table::{row, table};
+use super::{Options, print};
+use crate::error::{Error, Result};
+use crate::gpu::{self, Caps};
+use crate::measure::energy::Meter;
+use crate::patterns::Backend;
+use crate::sim::Machine;
+use crate::sim::machine::processor;
+
+fn driver(caps: &Caps) -> String {
+    format!("{} {}", caps.info.driver, caps.info.driver_info).trim().into()
+}
+
+/// What a published figure should say about where it was measured.
+pub fn machine(machine: &Machine) -> Value {
+    let caps = machine.gpu().ok().map(|gpu| &*gpu.caps);
+    json!({
+        "version": env!("CARGO_PKG_VERSION"),
+        "os": std::env::consts::OS,
+        "cpu": processor(),
+        "threads": rayon::current_num_threads(),
+        "adapter": caps.map(Caps::name),
+        "driver": caps.map(driver),
+    })
+}
+
+pub fn summary(machine: &Machine) -> String {
+    let adapter = machine.gpu().map_or("no adapter".into(), |gpu| format!("{} ({})", gpu.name(), driver(&gpu.caps)));
+    format!("tensoray {} on {}; {adapter}", env!("CARGO_PKG_VERSION"), processor())
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    let this = options.machine();
+    if let Err(error @ Error::Input(_)) = this.gpu() {
+        return Err(error);
+    }
+    let (adapters, meter) = (gpu::survey(), Meter::new(&this));
+    if options.json {
+        let adapter = |caps: &Caps| {
+            json!({
+                "name": caps.info.name,
+                "api": caps.info.backend.to_str(),
+                "driver": driver(caps),
+                "software": caps.software(),
+                "matrix_tile": caps.tile.as_ref().ok(),
+                "ray_queries": caps.ray_queries(),
+                "subgroup_sizes": caps.lanes(),
+                "largest_binding": caps.largest_binding(),
+            })
+        };
+        let backend = |&backend: &Backend| match this.path(backend) {
+            Ok(path) => {
+                json!({ "name": backend.name(), "available": true, "path": path, "energy_source": meter.source(backend) })
+            }
+            Err(why) => json!({ "name": backend.name(), "available": false, "reason": why.to_string() }),
+        };
+        let (adapters, backends): (Value, Value) =
+            (adapters.iter().map(adapter).collect(), Backend::ALL.iter().map(backend).collect());
+        return print(json!({ "machine": machine(&this), "adapters": adapters, "backends": backends }));
+    }
+    let adapter = |caps: &Caps| {
+        let matrices = caps.tile.as_ref().map_or("no matrices".into(), |tile| format!("{tile}×{tile} matrices"));
+        let rays = if caps.ray_queries() { "ray queries" } else { "no ray queries" };
+        row(["", &caps.name(), caps.info.backend.to_str(), &matrices, rays, &driver(caps)])
+    };
+    let backend = |&backend: &Backend| match this.path(backend) {
+        Ok(path) => row(["", backend.name(), &path, &format!("energy from {}", meter.describe(backend))]),
+        Err(why) => row(["", backend.name(), &format!("off: {why}")]),
+    };
+    let adapters =
+        if adapters.is_empty() { "  none".into() } else { table(&adapters.iter().map(adapter).collect::<Vec<_>>()) };
+    let backends = table(&Backend::ALL.iter().map(backend).collect::<Vec<_>>());
+    print(format!("{}\n\nAdapters\n{adapters}\n\nBackends\n{backends}", summary(&this)))
+}

@@ -1,0 +1,109 @@
+//! `tensoray run`
+
+use std::num::NonZeroU64;
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use super::table::{row, table};
+use super::{Options, print, print_notes};
+use crate::error::{Error, Result};
+use crate::patterns::Backend;
+use crate::render;
+use crate::sim::Simulation;
+
+const DEFAULT_STEPS: u64 = 100;
+const IMAGE_SIZE: [u32; 2] = [1920, 1080];
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    scene: PathBuf,
+    /// Steps to take; 0 reports the start [default: to the end, or 100 for a model that has none]
+    #[arg(long, value_name = "N")]
+    steps: Option<u64>,
+    /// Go on to the next backend of the list after every N steps
+    #[arg(long, value_name = "N", requires = "backend")]
+    switch_every: Option<NonZeroU64>,
+    /// Write the last state, in the format of the extension; .toml is a scene that resumes from it
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+    /// Draw the last state
+    #[arg(long, value_name = "FILE.png")]
+    image: Option<PathBuf>,
+}
+
+pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
+    let first = match arguments.switch_every {
+        Some(_) => options.backend.first().copied(),
+        None => options.one_backend("`--switch-every N` takes them in turn")?,
+    };
+    let (scene, machine) = (options.open(&arguments.scene)?, options.machine());
+    let mut simulation = Simulation::new(scene, machine.clone(), first)?;
+    print_notes(simulation.scene(), simulation.notes());
+    let backends = if first.is_some() { options.backend.clone() } else { vec![simulation.backend()] };
+    // Whatever can be refused is refused before the steps are paid for.
+    let paths = backends.iter().map(|&backend| machine.path(backend)).collect::<Result<Vec<_>>>()?;
+    if let Some(path) = &arguments.save {
+        simulation.format_of(path)?;
+        check_folder(path)?;
+    }
+    if let Some(path) = &arguments.image {
+        if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
+            return Err(Error::in_file(path.display(), "an image is written as .png"));
+        }
+        check_folder(path)?;
+        machine.gpu()?;
+    }
+
+    let mut left =
+        arguments.steps.unwrap_or(if simulation.loaded().model.finishes() { u64::MAX } else { DEFAULT_STEPS });
+    for &backend in backends.iter().cycle() {
+        if left == 0 || simulation.finished() {
+            break;
+        }
+        if backend != simulation.backend() {
+            simulation.switch(backend)?;
+        }
+        let steps = arguments.switch_every.map_or(left, |every| left.min(every.get()));
+        simulation.run(steps)?;
+        left -= steps;
+    }
+
+    let observables = simulation.observables()?;
+    if let Some(path) = &arguments.save {
+        simulation.save(path)?;
+    }
+    if let Some(path) = &arguments.image {
+        render::save_png(&mut simulation, IMAGE_SIZE, path)?;
+    }
+    let on_gpu = backends.iter().copied().find(|&backend| backend != Backend::Cpu);
+    let report = json!({
+        "scene": simulation.scene().name(),
+        "model": simulation.scene().model(),
+        "backend": backends.iter().map(|backend| backend.name()).collect::<Vec<_>>().join(","),
+        "path": paths.join("; "),
+        "adapter": machine.adapter(on_gpu.unwrap_or(Backend::Cpu)),
+        "step": simulation.step(),
+        "observables": observables,
+        "state_hash": simulation.state_hash()?,
+    });
+    print(if options.json { report.to_string() } else { table(&flattened(&report)) })
+}
+
+fn check_folder(path: &Path) -> Result<()> {
+    match path.parent() {
+        Some(folder) if !folder.as_os_str().is_empty() && !folder.is_dir() => {
+            Err(Error::in_file(path.display(), format!("there is no folder `{}`", folder.display())))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn flattened(report: &Value) -> Vec<Vec<String>> {
+    let rows = report.as_object().into_iter().flatten().flat_map(|(name, value)| match value {
+        Value::Object(_) => flattened(value),
+        Value::String(text) => vec![row([name, text])],
+        _ => vec![row([name, &value.to_string()])],
+    });
+    rows.collect()
+}

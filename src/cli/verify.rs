@@ -1,0 +1,71 @@
+//! `tensoray verify`
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::Options;
+use super::bench::{each_row, report};
+use super::table::row;
+use crate::error::Result;
+use crate::patterns::Difference;
+use crate::scene::Scene;
+use crate::sim::Simulation;
+
+const DEFAULT_STEPS: u64 = 20;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// [default: every built-in scene]
+    scenes: Vec<PathBuf>,
+    /// Steps to follow [default: to the end, or 20 for a model that has none]
+    #[arg(long, value_name = "N")]
+    steps: Option<u64>,
+}
+
+#[derive(Serialize)]
+struct Verdict {
+    path: String,
+    steps: u64,
+    /// The worst over all steps.
+    error: f64,
+    tolerance: f64,
+    measure: &'static str,
+    sampled: bool,
+    verified: bool,
+}
+
+fn verify(simulation: &mut Simulation, steps: Option<u64>) -> Result<Verdict> {
+    let steps = steps.unwrap_or(if simulation.loaded().model.finishes() { u64::MAX } else { DEFAULT_STEPS });
+    let first = simulation.step();
+    let mut worst = simulation.advance_checked(steps)?;
+    while simulation.step() - first < steps && !simulation.finished() && worst.passes() {
+        let next = simulation.advance_checked(steps - (simulation.step() - first))?;
+        if !next.passes() || next.error > worst.error {
+            worst = next;
+        }
+    }
+    let Difference { error, tolerance, measure, sampled } = worst;
+    let path = simulation.machine().path(simulation.backend())?;
+    Ok(Verdict { path, steps: simulation.step() - first, error, tolerance, measure, sampled, verified: worst.passes() })
+}
+
+pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
+    let scenes = options.open_all(&arguments.scenes, |_| true)?;
+    let scenes = scenes.iter().map(Scene::affordable).collect::<Result<Vec<_>>>()?;
+    let machine = options.machine();
+    let rows = each_row(&scenes, options.backends(), &machine, |simulation, _| verify(simulation, arguments.steps))?;
+    let cells = |verdict: &Verdict| {
+        let Verdict { error, tolerance, measure, .. } = verdict;
+        let error = if *tolerance == 0.0 {
+            format!("{measure}: {error}")
+        } else {
+            format!("{measure}: {error:.1e} of {tolerance:.0e} allowed")
+        };
+        let extent = if verdict.sampled { "a sample" } else { "all" };
+        row([if verdict.verified { "ok" } else { "WRONG" }, &verdict.steps.to_string(), extent, &verdict.path, &error])
+    };
+    report(&rows, options, &machine, row(["result", "steps", "compared", "path", "error"]), cells, |verdict| {
+        verdict.verified
+    })
+}

@@ -1,0 +1,221 @@
+//! The device, and the pieces that every GPU backend is built from.
+
+mod array;
+mod bands;
+mod caps;
+mod kernel;
+mod shader;
+pub(crate) mod sort;
+mod timeline;
+pub(crate) mod tracer;
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, RwLock};
+
+pub(crate) use array::Array;
+pub(crate) use caps::Caps;
+pub(crate) use kernel::Kernel;
+pub(crate) use shader::{Shader, tuned};
+pub(crate) use timeline::{Pass, Timeline};
+pub use tracer::Tracer;
+
+use crate::error::{Error, Result};
+
+/// The smallest binding limit that may be forced.
+const SMALLEST_BINDING_LIMIT: u64 = 1024;
+
+/// How to choose and open a device.
+#[derive(Debug, Clone, Default)]
+pub struct GpuOptions {
+    /// Part of the adapter's name, in any letter case. Without it, the most capable adapter is taken.
+    pub adapter: Option<String>,
+    /// Splits arrays at this many bytes, where that is less than the adapter's own limit.
+    pub binding_limit: Option<u64>,
+}
+
+/// An open device. Clones share it, and its compiled kernels.
+#[derive(Clone)]
+pub struct Gpu {
+    pub(crate) instance: wgpu::Instance,
+    pub(crate) adapter: wgpu::Adapter,
+    pub(crate) device: wgpu::Device,
+    pub(crate) queue: wgpu::Queue,
+    pub(crate) caps: Arc<Caps>,
+    binding_limit: u64,
+    shared: Arc<Shared>,
+}
+
+#[derive(Default)]
+struct Shared {
+    programs: Mutex<HashMap<u128, Arc<kernel::Program>>>,
+    /// The first error that no scope caught.
+    fault: Mutex<Option<String>>,
+    /// Held for writing while a surface is reconfigured, which wgpu refuses if another thread submits.
+    submissions: RwLock<()>,
+}
+
+impl Gpu {
+    /// Opens an adapter with every feature that the backends can use.
+    pub fn open(options: &GpuOptions) -> Result<Self> {
+        let instance = instance();
+        let mut adapters = adapters(&instance);
+        if let Some(wanted) = &options.adapter {
+            let names: Vec<_> = adapters.iter().map(|adapter| adapter.get_info().name).collect();
+            adapters.retain(|adapter| adapter.get_info().name.to_lowercase().contains(&wanted.to_lowercase()));
+            if adapters.is_empty() {
+                let found = if names.is_empty() { "none".into() } else { names.join(", ") };
+                return Err(Error::Input(format!("no adapter is named like `{wanted}`; this machine has: {found}")));
+            }
+        }
+        let adapter = adapters.into_iter().next().ok_or_else(|| {
+            Error::Unavailable("no Vulkan, Metal or Direct3D 12 adapter was found; `--backend cpu` needs none".into())
+        })?;
+        let caps = Caps::of(&adapter);
+        Self::on(instance, adapter, caps)?.with_binding_limit(options.binding_limit)
+    }
+
+    fn on(instance: wgpu::Instance, adapter: wgpu::Adapter, caps: Caps) -> Result<Self> {
+        caps.usable().map_err(Error::Unavailable)?;
+        let (device, queue) = pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
+            label: Some("tensoray"),
+            required_features: caps.features,
+            required_limits: adapter.limits(),
+            // SAFETY: cooperative matrices and ray queries are only ever given this crate's own shaders.
+            experimental_features: unsafe { wgpu::ExperimentalFeatures::enabled() },
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            trace: wgpu::Trace::Off,
+        }))
+        .map_err(|error| Error::Unavailable(format!("{} could not be opened: {error}", caps.info.name)))?;
+
+        let shared = Arc::new(Shared::default());
+        let weak = Arc::downgrade(&shared);
+        let report = move |message: String| {
+            if let Some(shared) = weak.upgrade() {
+                shared.fault.lock().unwrap().get_or_insert(message);
+            }
+        };
+        let lost = report.clone();
+        device.set_device_lost_callback(move |_, message| lost(format!("the device was lost: {message}")));
+        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| report(error.to_string())));
+        let binding_limit = caps.largest_binding();
+        Ok(Self { instance, adapter, device, queue, caps: Arc::new(caps), binding_limit, shared })
+    }
+
+    /// The same device, splitting its arrays at `bytes` if that is less than the adapter's limit.
+    pub fn with_binding_limit(mut self, bytes: Option<u64>) -> Result<Self> {
+        if bytes.is_some_and(|bytes| bytes < SMALLEST_BINDING_LIMIT) {
+            return Err(Error::Input(format!("the binding limit must be at least {SMALLEST_BINDING_LIMIT} bytes")));
+        }
+        self.binding_limit = self.caps.largest_binding().min(bytes.unwrap_or(u64::MAX));
+        Ok(self)
+    }
+
+    /// The adapter's name, marked if it is a software one.
+    pub fn name(&self) -> String {
+        self.caps.name()
+    }
+
+    /// Runs `build` inside error scopes, so that a failure leaves the device and the caller as they were.
+    pub(crate) fn guarded<T>(&self, build: impl FnOnce() -> Result<T>) -> Result<T> {
+        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+        let [internal, invalid, memory] = [Internal, Validation, OutOfMemory].map(|f| self.device.push_error_scope(f));
+        let built = build();
+        let [memory, invalid, internal] = [memory, invalid, internal].map(|scope| pollster::block_on(scope.pop()));
+        if memory.is_some() {
+            return Err(Error::Unavailable(format!("the scene does not fit in the memory of {}", self.name())));
+        }
+        match invalid.or(internal) {
+            Some(error) => Err(Error::Failed(format!("the GPU reported: {error}"))),
+            None => built,
+        }
+    }
+
+    /// Fails if the device has reported an error since the last call.
+    pub(crate) fn check(&self) -> Result<()> {
+        let fault = self.shared.fault.lock().unwrap().take();
+        fault.map_or(Ok(()), |fault| Err(Error::Failed(format!("the GPU reported: {fault}"))))
+    }
+
+    pub(crate) fn encoder(&self) -> wgpu::CommandEncoder {
+        self.device.create_command_encoder(&Default::default())
+    }
+
+    pub(crate) fn submit(&self, commands: impl IntoIterator<Item = wgpu::CommandBuffer>) -> wgpu::SubmissionIndex {
+        let _shared = self.shared.submissions.read().unwrap();
+        self.queue.submit(commands)
+    }
+
+    /// Runs `work` while no other thread submits.
+    pub(crate) fn exclusively(&self, work: impl FnOnce()) {
+        let _exclusive = self.shared.submissions.write().unwrap();
+        work();
+    }
+
+    /// Submits `encoder`, waits for it, and hands over the contents of `staging`, which it has filled.
+    pub(crate) fn finish<T>(
+        &self,
+        encoder: wgpu::CommandEncoder,
+        staging: &wgpu::Buffer,
+        read: impl FnOnce(&[u8]) -> T,
+    ) -> Result<T> {
+        let failed = |error: &dyn std::fmt::Display| Error::Failed(format!("the GPU stopped answering: {error}"));
+        let (mapped, answer) = std::sync::mpsc::channel();
+        encoder.map_buffer_on_submit(staging, wgpu::MapMode::Read, .., move |result| _ = mapped.send(result));
+        let submission_index = Some(self.submit([encoder.finish()]));
+        self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None }).map_err(|error| failed(&error))?;
+        let answer = answer.recv();
+        let value = staging.get_mapped_range(..).map(|view| read(&view));
+        if value.is_ok() {
+            staging.unmap();
+        }
+        self.check()?;
+        answer.map_err(|error| failed(&error))?.map_err(|error| failed(&error))?;
+        value.map_err(|error| failed(&error))
+    }
+
+    /// A buffer that the host can read.
+    pub(crate) fn staging(&self, size: u64) -> wgpu::Buffer {
+        self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some("staging"),
+            size,
+            usage: wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
+            mapped_at_creation: false,
+        })
+    }
+
+    /// A device that validates everything and runs nothing, posing as an adapter with these tiles and subgroups.
+    #[cfg(test)]
+    pub(crate) fn posing(tile: u32, lanes: [u32; 2]) -> Self {
+        let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+        descriptor.backends = wgpu::Backends::NOOP;
+        descriptor.backend_options.noop.enable = true;
+        let instance = wgpu::Instance::new(descriptor);
+        let adapter = pollster::block_on(instance.request_adapter(&Default::default())).unwrap();
+        let mut caps = Caps::of(&adapter);
+        [caps.info.subgroup_min_size, caps.info.subgroup_max_size] = lanes;
+        caps.info.device_type = wgpu::DeviceType::DiscreteGpu;
+        caps.limits.max_compute_workgroup_storage_size = 32 << 10;
+        caps.tile = Ok(tile);
+        Self::on(instance, adapter, caps).unwrap()
+    }
+}
+
+fn instance() -> wgpu::Instance {
+    let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+    descriptor.backends = wgpu::Backends::PRIMARY;
+    // Indirect counts come from our own kernels, and checking each would cost a dispatch.
+    descriptor.flags = wgpu::InstanceFlags::empty();
+    wgpu::Instance::new(descriptor.with_env())
+}
+
+/// Every adapter, the most capable first.
+fn adapters(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
+    let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::PRIMARY));
+    adapters.sort_by_cached_key(|adapter| std::cmp::Reverse(Caps::of(adapter).merit()));
+    adapters
+}
+
+/// What each adapter on this machine offers, the most capable first.
+pub(crate) fn survey() -> Vec<Caps> {
+    adapters(&instance()).iter().map(Caps::of).collect()
+}

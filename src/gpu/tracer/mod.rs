@@ -1,0 +1,108 @@
+//! Rays through a BVH: the adapter's ray queries or our own tree, behind one WGSL interface.
+//!
+//! A ray kernel includes `gpu/tracer/mod.wgsl` and defines `visit`, which the tracer calls for each primitive met.
+
+mod compute;
+mod query;
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+
+use super::{Array, Caps, Gpu, Pass, Shader};
+use crate::error::{Error, Result};
+
+/// What walks the BVH on the `rt` backend.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Tracer {
+    /// The adapter's ray queries, which use RT cores where it has them.
+    Query,
+    /// Our own BVH, built and walked in compute shaders.
+    Compute,
+}
+
+impl Tracer {
+    pub(crate) fn path(self) -> &'static str {
+        match self {
+            Self::Query => "ray queries",
+            Self::Compute => "compute BVH",
+        }
+    }
+
+    /// `wanted` if the adapter has it, or with no wish the best that it has.
+    pub(crate) fn choose(wanted: Option<Self>, caps: &Caps) -> Result<Self> {
+        match (wanted, caps.ray_queries()) {
+            (Some(Self::Query), false) => {
+                Err(Error::Unavailable(format!("{} has no ray queries; the compute tracer runs on it", caps.name())))
+            }
+            (Some(Self::Compute), _) | (None, false) => Ok(Self::Compute),
+            (_, true) => Ok(Self::Query),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Primitive {
+    /// Six bounds and two words for the kernel's own use: `Box` in WGSL.
+    Box,
+    /// A [`Triangle`].
+    Triangle,
+}
+
+/// Three corners. The fourth number of each is for the kernel's own use.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Triangle(pub [[f32; 4]; 3]);
+
+impl Primitive {
+    fn bytes(self) -> usize {
+        match self {
+            Self::Box => 32,
+            Self::Triangle => size_of::<Triangle>(),
+        }
+    }
+}
+
+pub struct Bvh {
+    /// Fill this, then call [`Bvh::build`].
+    pub primitives: Array,
+    kind: Primitive,
+    tree: Tree,
+}
+
+enum Tree {
+    Query(query::Scene),
+    Compute(Box<compute::Tree>),
+}
+
+impl Bvh {
+    pub fn new(gpu: &Gpu, tracer: Tracer, kind: Primitive, capacity: u32) -> Result<Self> {
+        let (mut usage, mut limit) = (wgpu::BufferUsages::STORAGE, gpu.binding_limit);
+        if tracer == Tracer::Query {
+            usage |= wgpu::BufferUsages::BLAS_INPUT;
+            limit = limit.min(u64::from(gpu.caps.limits.max_blas_primitive_count) * kind.bytes() as u64);
+        }
+        let primitives = gpu.allocate("primitives", capacity as usize, kind.bytes(), limit, usage)?;
+        let tree = match tracer {
+            Tracer::Query => Tree::Query(query::Scene::new(gpu, kind, &primitives)),
+            Tracer::Compute => Tree::Compute(Box::new(compute::Tree::new(gpu, kind, &primitives, capacity)?)),
+        };
+        Ok(Self { primitives, kind, tree })
+    }
+
+    /// Builds over the first `count` primitives, whose centres lie about within `bounds`.
+    pub fn build(&self, pass: &mut Pass, count: u32, bounds: [Vec3; 2]) {
+        match &self.tree {
+            Tree::Query(scene) => scene.build(pass, self.kind, &self.primitives, count),
+            Tree::Compute(tree) => tree.build(pass, count, bounds),
+        }
+    }
+
+    /// Lets `shader` cast rays into this BVH.
+    pub fn attach(&self, shader: Shader) -> Shader {
+        let shader = shader.define("TRIANGLES", self.kind == Primitive::Triangle).bind("primitives", &self.primitives);
+        match &self.tree {
+            Tree::Query(scene) => scene.attach(shader),
+            Tree::Compute(tree) => shader.bind("nodes", &tree.nodes),
+        }
+    }
+}

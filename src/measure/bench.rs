@@ -1,0 +1,98 @@
+//! Times one scene on one backend, and checks what was timed.
+//!
+//! The clock is the wall's, around whole batches, so a rate pays for everything: halos, sorting, rebuilds and round
+//! trips to the host. GPU timestamps are reported beside it.
+
+use std::time::{Duration, Instant};
+
+use serde::Serialize;
+
+use super::Spread;
+use super::energy::{Meter, Source};
+use crate::error::Result;
+use crate::sim::{Pacer, Simulation};
+
+const BATCH_TIME: Duration = Duration::from_millis(40);
+/// Warm-up lasts this many steps and this long, unless the steps would take longer than the timing itself.
+const WARM_UP_STEPS: u64 = 100;
+const WARM_UP_TIME: Duration = Duration::from_millis(300);
+const FEWEST_SAMPLES: usize = 3;
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Measured {
+    pub path: String,
+    pub adapter: String,
+    /// In one step or, for a model that finishes, in one whole run. So are the times and the joules.
+    pub work: u64,
+    pub unit: &'static str,
+    pub rate: f64,
+    pub ms: Spread,
+    /// The median between GPU timestamps.
+    pub gpu_ms: Option<f64>,
+    pub watts: f64,
+    pub joules: f64,
+    pub energy_source: Source,
+    /// Loading, compiling and the first step.
+    pub preparation_ms: f64,
+    pub verified: bool,
+}
+
+/// `count` steps, or one whole run.
+struct Sample {
+    count: u64,
+    wall: Duration,
+    busy: Option<Duration>,
+}
+
+fn sample(simulation: &mut Simulation, pacer: &mut Pacer) -> Result<Sample> {
+    if simulation.loaded().model.finishes() {
+        simulation.reset()?;
+        let (progress, wall) = simulation.advance(u64::MAX)?;
+        return Ok(Sample { count: 1, wall, busy: progress.busy });
+    }
+    let (progress, wall) = simulation.advance(pacer.batch())?;
+    pacer.record(progress.steps, wall);
+    Ok(Sample { count: progress.steps, wall, busy: progress.busy })
+}
+
+/// Times `simulation` for `duration`. It began to be loaded at `loading`.
+pub fn measure(simulation: &mut Simulation, meter: &Meter, duration: Duration, loading: Instant) -> Result<Measured> {
+    let (finishes, mut pacer) = (simulation.loaded().model.finishes(), Pacer::new(BATCH_TIME));
+    let mut steps = sample(simulation, &mut pacer)?.count;
+    let (preparation, warming) = (loading.elapsed(), Instant::now());
+    while warming.elapsed() < if steps < WARM_UP_STEPS && !finishes { duration } else { WARM_UP_TIME.min(duration) } {
+        steps += sample(simulation, &mut pacer)?.count;
+    }
+
+    let (mut samples, start) = (Vec::new(), Instant::now());
+    while start.elapsed() < duration || samples.len() < FEWEST_SAMPLES {
+        samples.push(sample(simulation, &mut pacer)?);
+    }
+    let wall: Duration = samples.iter().map(|sample| sample.wall).sum();
+    let power = meter.power(simulation.backend(), start, start.elapsed());
+    let each = |sample: &Sample, time: Duration| 1e3 * time.as_secs_f64() / sample.count as f64;
+    let ms = Spread::of(samples.iter().map(|sample| each(sample, sample.wall))).expect("there are samples");
+    let gpu_ms = Spread::of(samples.iter().filter_map(|sample| Some(each(sample, sample.busy?))));
+    let count: u64 = samples.iter().map(|sample| sample.count).sum();
+    let seconds = if finishes { ms.median / 1e3 } else { wall.as_secs_f64() / count as f64 };
+
+    if finishes {
+        simulation.reset()?;
+    }
+    let (machine, backend) = (simulation.machine().clone(), simulation.backend());
+    let (work, unit) = simulation.loaded().model.work();
+    Ok(Measured {
+        path: machine.path(backend)?,
+        adapter: machine.adapter(backend),
+        work,
+        unit,
+        rate: work as f64 / seconds,
+        ms,
+        gpu_ms: gpu_ms.map(|spread| spread.median),
+        watts: power.watts,
+        joules: power.watts * seconds,
+        energy_source: power.source,
+        preparation_ms: 1e3 * preparation.as_secs_f64(),
+        verified: simulation.advance_checked(u64::MAX)?.passes(),
+    })
+}

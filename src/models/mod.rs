@@ -1,0 +1,87 @@
+//! Models say what is computed. Each is one Rust file, and one WGSL file unless its rule is plain data.
+
+mod cellular;
+mod graph;
+mod particle;
+mod picture;
+mod running;
+pub mod settings;
+
+use std::io;
+use std::sync::Arc;
+
+pub use picture::{Drawing, Picture};
+pub use running::{Launch, Running};
+use settings::{Holds, Key, Settings};
+
+use crate::error::{Error, Result};
+use crate::formats::Data;
+use crate::patterns::{Canonical, Pattern};
+
+/// Every model.
+pub const KINDS: &[&Kind] = &[&cellular::life::KIND, &particle::lennard_jones::KIND, &graph::bfs::KIND];
+
+const SEED: Key =
+    Key::new("start.seed", Holds::Whole(0, i64::MAX), "Seeds the random start. Default 1.").slider(1.0, 100.0);
+
+/// What a model reports of its state, by name.
+pub type Observables = serde_json::Map<String, serde_json::Value>;
+
+/// A model as scenes name it.
+pub struct Kind {
+    pub name: &'static str,
+    pub keys: &'static [&'static Key],
+    /// Whether `start.file` may hold this. A data file alone gets the first model that says yes.
+    pub reads: fn(&Data) -> bool,
+    /// Whether a saved state holds everything that `start.file` gave.
+    pub state_is_whole: bool,
+    pub palette: &'static str,
+    pub load: fn(&mut Input) -> Result<Arc<dyn Launch>>,
+}
+
+/// What a model is made from.
+pub struct Input<'a> {
+    pub settings: Settings,
+    /// The data file's name and contents.
+    pub file: Option<(&'a str, &'a Arc<Data>)>,
+    /// The parts of a saved state, which replaces the start.
+    pub saved: Option<&'a [Vec<u8>]>,
+    /// What was assumed, for the user.
+    pub notes: Vec<String>,
+}
+
+impl Input<'_> {
+    /// The saved state, if there is one, provided that it `fits` the rest of the scene.
+    fn saved<S: Canonical>(&self, fits: impl FnOnce(&S) -> bool) -> Result<Option<S>> {
+        let Some(parts) = self.saved else { return Ok(None) };
+        let state = S::from_parts(&parts.iter().map(Vec::as_slice).collect::<Vec<_>>()).filter(fits);
+        let cause = "the saved state does not fit this model and world; without `[resume]` the scene starts afresh";
+        state.map(Some).ok_or_else(|| Error::in_file(&self.settings.scene, cause))
+    }
+}
+
+type State<M> = <<M as Model>::Pattern as Pattern>::State;
+type Resident<M> = <<M as Model>::Pattern as Pattern>::Resident;
+type Totals<M> = <<M as Model>::Pattern as Pattern>::Totals;
+
+/// Makes the first state. It is not called when an edit carries a running state over.
+type Start<S> = Box<dyn Fn() -> S + Send + Sync>;
+
+trait Model: Send + Sync + 'static {
+    type Pattern: Pattern;
+
+    /// Whether a run comes to an end by itself.
+    const FINISHES: bool = false;
+    /// The extensions that `save` writes.
+    const FORMATS: &[&str];
+
+    fn pattern(&self) -> &Self::Pattern;
+    fn start(&self) -> State<Self>;
+    fn observe(&self, totals: Totals<Self>) -> Result<Observables>;
+    fn picture(&self, resident: Resident<Self>) -> Picture;
+    fn save(&self, state: &State<Self>, format: &str, out: &mut dyn io::Write) -> io::Result<()>;
+}
+
+fn observables<const N: usize>(values: [(&str, serde_json::Value); N]) -> Observables {
+    values.into_iter().map(|(name, value)| (name.into(), value)).collect()
+}

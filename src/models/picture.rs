@@ -1,0 +1,30 @@
+//! What a model hands over to be drawn.
+
+use std::sync::Arc;
+
+use crate::patterns::edges::DeviceVertices;
+use crate::patterns::neighbours::DeviceParticles;
+use crate::patterns::stencil::DeviceCells;
+
+#[derive(Clone)]
+pub enum Picture {
+    Lattice(DeviceCells),
+    /// Spheres, coloured by their speed against a `typical` one.
+    Spheres {
+        particles: DeviceParticles,
+        radius: f32,
+        typical_speed: f32,
+    },
+    /// Vertices, coloured by their value, which is a round from 0 to the drawing's `depth` or else unreached.
+    Network {
+        vertices: DeviceVertices,
+        drawing: Arc<Drawing>,
+    },
+}
+
+/// Where a graph's vertices lie, within the unit square, and which edges to draw.
+pub struct Drawing {
+    pub places: Vec<[f32; 2]>,
+    pub edges: Vec<[u32; 2]>,
+    pub depth: u32,
+}

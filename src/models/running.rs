@@ -1,0 +1,136 @@
+//! A model on a backend, with the model's types out of sight.
+
+use std::any::Any;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::{Model, Observables, Picture, State};
+use crate::error::{Error, Result};
+use crate::formats::write_atomically;
+use crate::gpu::Gpu;
+use crate::patterns::{Canonical, Difference, Held, Pattern, Progress, Stepper, Unit};
+
+/// A loaded model, ready to run.
+pub trait Launch: Send + Sync {
+    /// Runs it on the CPU, or on `device`. It takes over the state of `from`, which stays usable, or else starts.
+    fn launch(self: Arc<Self>, device: Option<(Gpu, Unit)>, from: Option<&mut dyn Running>)
+    -> Result<Box<dyn Running>>;
+
+    /// The work in a step, or in a whole run if the model finishes, and what it counts.
+    fn work(&self) -> (u64, &'static str);
+    fn finishes(&self) -> bool;
+    fn formats(&self) -> &'static [&'static str];
+}
+
+pub trait Running: Any + Send {
+    fn advance(&mut self, steps: u64) -> Result<Progress>;
+    /// Takes up to `steps` steps, as many as the reference can follow, and compares.
+    fn advance_checked(&mut self, steps: u64) -> Result<(Progress, Difference)>;
+    fn observe(&mut self) -> Result<Observables>;
+    fn picture(&mut self, gpu: &Gpu) -> Result<Picture>;
+    /// Hands `take` the parts of the canonical state.
+    fn with_parts(&mut self, take: &mut dyn FnMut(&[&[u8]])) -> Result<()>;
+    fn save(&mut self, path: &Path, format: &str) -> Result<()>;
+}
+
+struct Run<M: Model> {
+    model: Arc<M>,
+    stepper: Box<dyn Stepper<M::Pattern>>,
+    gpu: Option<Gpu>,
+}
+
+impl<M: Model> Run<M> {
+    fn on_host(&self, held: Held<M::Pattern>) -> Result<State<M>> {
+        match held {
+            Held::Host(state) => Ok(state),
+            Held::Device(resident) => {
+                M::Pattern::download(self.gpu.as_ref().expect("the state is on a GPU"), &resident)
+            }
+        }
+    }
+
+    fn state(&mut self) -> Result<State<M>> {
+        let held = self.stepper.export()?;
+        self.on_host(held)
+    }
+}
+
+impl<M: Model> Launch for M {
+    fn launch(
+        self: Arc<Self>,
+        device: Option<(Gpu, Unit)>,
+        from: Option<&mut dyn Running>,
+    ) -> Result<Box<dyn Running>> {
+        let pattern = self.pattern();
+        let held: Held<M::Pattern> = match from {
+            None => Held::Host(self.start()),
+            Some(from) => {
+                let other = || Error::Failed("a running state cannot pass to another model".into());
+                let from: &mut Run<M> = (from as &mut dyn Any).downcast_mut().ok_or_else(other)?;
+                match from.stepper.export()? {
+                    Held::Device(resident) if device.is_some() && pattern.adopts(&resident) => Held::Device(resident),
+                    held => Held::Host(from.on_host(held)?),
+                }
+            }
+        };
+        let stepper = match (&device, held) {
+            (None, Held::Host(state)) => pattern.on_cpu(state),
+            (None, Held::Device(_)) => unreachable!("a state stays on the GPU only for a GPU backend"),
+            (Some((gpu, unit)), held) => gpu.guarded(|| {
+                let resident = match held {
+                    Held::Host(state) => pattern.upload(gpu, &state)?,
+                    Held::Device(resident) => resident,
+                };
+                pattern.on_gpu(gpu, *unit, resident)
+            })?,
+        };
+        Ok(Box::new(Run { model: self, stepper, gpu: device.map(|(gpu, _)| gpu) }))
+    }
+
+    fn work(&self) -> (u64, &'static str) {
+        (self.pattern().work(), M::Pattern::UNIT)
+    }
+
+    fn finishes(&self) -> bool {
+        M::FINISHES
+    }
+
+    fn formats(&self) -> &'static [&'static str] {
+        M::FORMATS
+    }
+}
+
+impl<M: Model> Running for Run<M> {
+    fn advance(&mut self, steps: u64) -> Result<Progress> {
+        self.stepper.advance(steps)
+    }
+
+    fn advance_checked(&mut self, steps: u64) -> Result<(Progress, Difference)> {
+        let steps = steps.min(self.model.pattern().steps_per_check());
+        let before = self.state()?;
+        let progress = self.stepper.advance(steps)?;
+        let after = self.state()?;
+        Ok((progress, self.model.pattern().check(&before, &after, steps)))
+    }
+
+    fn observe(&mut self) -> Result<Observables> {
+        self.model.observe(self.stepper.totals()?)
+    }
+
+    fn picture(&mut self, gpu: &Gpu) -> Result<Picture> {
+        Ok(self.model.picture(match self.stepper.export()? {
+            Held::Host(state) => self.model.pattern().upload(gpu, &state)?,
+            Held::Device(resident) => resident,
+        }))
+    }
+
+    fn with_parts(&mut self, take: &mut dyn FnMut(&[&[u8]])) -> Result<()> {
+        take(&self.state()?.parts());
+        Ok(())
+    }
+
+    fn save(&mut self, path: &Path, format: &str) -> Result<()> {
+        let state = self.state()?;
+        write_atomically(path, |out| self.model.save(&state, format, out))
+    }
+}

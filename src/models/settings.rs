@@ -1,0 +1,175 @@
+//! Scene keys. A model declares each once, and the checks, the sliders and the reference page all come from that.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::{self, Display};
+
+use toml::Value;
+
+use crate::error::{Error, Result};
+
+#[derive(Debug)]
+pub struct Key {
+    pub name: &'static str,
+    pub holds: Holds,
+    /// One sentence, with the default.
+    pub about: &'static str,
+    /// The range of its slider, if it has one.
+    pub slider: Option<[f64; 2]>,
+    /// The largest value that `verify` leaves it, so that the reference can keep up.
+    pub affordable: Option<i64>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Holds {
+    Number(f64, f64),
+    Whole(i64, i64),
+    /// One for each of this many axes, or one for all.
+    Numbers(usize, f64, f64),
+    Wholes(usize, i64, i64),
+    Choice(&'static [&'static str]),
+    Text,
+    Flag,
+}
+
+impl Key {
+    pub const fn new(name: &'static str, holds: Holds, about: &'static str) -> Self {
+        Self { name, holds, about, slider: None, affordable: None }
+    }
+
+    pub const fn slider(self, low: f64, high: f64) -> Self {
+        Self { slider: Some([low, high]), ..self }
+    }
+
+    pub const fn affordable(self, most: i64) -> Self {
+        Self { affordable: Some(most), ..self }
+    }
+
+    /// Whether a change keeps the running state. Any other starts the scene again.
+    pub fn is_live(&self) -> bool {
+        self.name.starts_with("model.") && self.name != "model.source" || self.name.starts_with("view.")
+    }
+}
+
+impl Holds {
+    /// The value in its usual form, if it is one that this key takes.
+    fn admit(self, value: &Value, spelt: &str) -> Option<Value> {
+        let each = |axes: usize, one: Self| {
+            let values = value.as_array().cloned().unwrap_or_else(|| vec![value.clone(); axes]);
+            let values: Vec<_> = values.iter().map(|value| one.admit(value, spelt)).collect::<Option<_>>()?;
+            (values.len() == axes).then_some(Value::Array(values))
+        };
+        match (self, value) {
+            (Self::Number(low, high), &Value::Float(number)) => (low..=high).contains(&number).then(|| number.into()),
+            (Self::Number(..), &Value::Integer(whole)) => self.admit(&Value::Float(whole as f64), spelt),
+            (Self::Whole(low, high), &Value::Integer(whole)) => (low..=high).contains(&whole).then(|| whole.into()),
+            (Self::Whole(..), &Value::Float(number)) if number.fract() == 0.0 => {
+                self.admit(&(number as i64).into(), spelt)
+            }
+            (Self::Numbers(axes, low, high), _) => each(axes, Self::Number(low, high)),
+            (Self::Wholes(axes, low, high), _) => each(axes, Self::Whole(low, high)),
+            (Self::Choice(names), Value::String(name)) => {
+                names.iter().find(|known| known.eq_ignore_ascii_case(name.trim())).map(|&known| known.into())
+            }
+            (Self::Text, Value::String(_)) | (Self::Flag, Value::Boolean(_)) => Some(value.clone()),
+            (Self::Text, Value::Integer(_) | Value::Float(_) | Value::Boolean(_) | Value::Datetime(_)) => {
+                Some(spelt.into())
+            }
+            (Self::Flag, Value::String(word)) => word.trim().to_lowercase().parse::<bool>().ok().map(Value::from),
+            _ => None,
+        }
+    }
+}
+
+impl Display for Holds {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let short = |number: f64| {
+            if (1e-4..1e7).contains(&number.abs()) || number == 0.0 {
+                format!("{number}")
+            } else {
+                format!("{number:e}")
+            }
+        };
+        match *self {
+            Self::Number(low, high) => write!(f, "a number from {} to {}", short(low), short(high)),
+            Self::Whole(low, i64::MAX) => write!(f, "a whole number from {low} up"),
+            Self::Whole(low, high) => write!(f, "a whole number from {low} to {high}"),
+            Self::Numbers(axes, low, high) => write!(f, "{}, or a list of {axes}", Self::Number(low, high)),
+            Self::Wholes(axes, low, high) => write!(f, "{}, or a list of {axes}", Self::Whole(low, high)),
+            Self::Choice(names) => write!(f, "\"{}\"", names.join("\" or \"")),
+            Self::Text => write!(f, "text"),
+            Self::Flag => write!(f, "true or false"),
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Entry {
+    pub value: Value,
+    /// As it was written, which matters when an id looks like a number.
+    pub spelt: String,
+    /// What a message about it starts with: `file:line`, or `--set`.
+    pub origin: String,
+}
+
+/// The values of keys, by dotted name. Reading a key fills in its default and marks it as used.
+#[derive(Debug, Clone, Default)]
+pub struct Settings {
+    /// What a message starts with when no entry is to blame.
+    pub scene: String,
+    pub entries: BTreeMap<String, Entry>,
+    used: BTreeSet<&'static str>,
+}
+
+impl Settings {
+    pub fn new(scene: &str) -> Self {
+        Self { scene: scene.into(), ..Self::default() }
+    }
+
+    pub fn set(&mut self, name: &str, value: impl Into<Value>, origin: &str) {
+        let value = value.into();
+        self.entries.insert(name.into(), Entry { spelt: value.to_string(), value, origin: origin.into() });
+    }
+
+    /// Sets a key that has no value yet.
+    pub fn suggest(&mut self, key: &Key, value: impl Into<Value>, origin: &str) {
+        if !self.has(key) {
+            self.set(key.name, value, origin);
+        }
+    }
+
+    pub fn has(&self, key: &Key) -> bool {
+        self.entries.contains_key(key.name)
+    }
+
+    pub fn is_used(&self, name: &str) -> bool {
+        self.used.contains(name)
+    }
+
+    /// An error that points at where `key` got its value.
+    pub fn fault(&self, key: &Key, cause: impl Display) -> Error {
+        Error::in_file(self.entries.get(key.name).map_or(&self.scene, |entry| &entry.origin), cause)
+    }
+
+    /// The key's value, checked, if it has one.
+    pub fn peek(&self, key: &Key) -> Result<Option<Value>> {
+        let checked = self.entries.get(key.name).map(|entry| {
+            key.holds.admit(&entry.value, &entry.spelt).ok_or_else(|| {
+                let spelt: String = entry.spelt.chars().take(60).collect();
+                self.fault(key, format!("`{}` must be {}, not {spelt}", key.name, key.holds))
+            })
+        });
+        checked.transpose()
+    }
+
+    pub fn optional<T: serde::de::DeserializeOwned>(&mut self, key: &Key) -> Result<Option<T>> {
+        self.used.insert(key.name);
+        let value = self.peek(key)?.map(|value| value.try_into().map_err(|error| self.fault(key, error)));
+        value.transpose()
+    }
+
+    pub fn get<T: serde::de::DeserializeOwned + serde::Serialize>(&mut self, key: &Key, default: T) -> Result<T> {
+        let origin = self.scene.clone();
+        self.suggest(key, Value::try_from(default).map_err(|error| self.fault(key, error))?, &origin);
+        Ok(self.optional(key)?.expect("it has just been given a value"))
+    }
+}

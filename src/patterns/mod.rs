@@ -1,0 +1,174 @@
+//! Patterns say how data is reached. Each has a reference and one implementation for every backend.
+//!
+//! A model hands its pattern a small rule and knows nothing about backends.
+
+pub mod edges;
+pub mod neighbours;
+pub mod stencil;
+
+use std::fmt;
+use std::time::Duration;
+
+use bytemuck::Pod;
+
+use crate::error::Result;
+use crate::gpu::{Gpu, Tracer};
+
+/// The part of the machine that does the work.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, clap::ValueEnum)]
+pub enum Backend {
+    /// Threads and SIMD.
+    Cpu,
+    /// Plain compute shaders.
+    Gpu,
+    /// Matrix products on tensor cores.
+    Tensor,
+    /// Rays through a BVH.
+    Rt,
+}
+
+impl Backend {
+    /// Every backend, in the order of its key in the window.
+    pub const ALL: &[Self] = &[Self::Cpu, Self::Gpu, Self::Tensor, Self::Rt];
+
+    /// The name on the command line, in scenes and in JSON.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Cpu => "cpu",
+            Self::Gpu => "gpu",
+            Self::Tensor => "tensor",
+            Self::Rt => "rt",
+        }
+    }
+}
+
+impl fmt::Display for Backend {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// A GPU backend, with what it needs of the adapter settled.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Unit {
+    Plain,
+    Tensor { tile: u32 },
+    Rays(Tracer),
+}
+
+impl Unit {
+    /// What really runs, in words.
+    pub fn path(self) -> String {
+        match self {
+            Self::Plain => "compute shaders".into(),
+            Self::Tensor { tile } => format!("{tile}×{tile} cooperative matrices"),
+            Self::Rays(tracer) => tracer.path().into(),
+        }
+    }
+}
+
+/// A rule together with the world that it runs in.
+pub trait Pattern: Clone + Send + Sync + 'static {
+    /// The canonical state, the same whichever backend made it.
+    type State: Canonical;
+    /// The canonical state in GPU memory, which backends hand to each other and drawing reads.
+    type Resident: Clone + Send + Sync;
+    /// The sums from which a model makes its observables.
+    type Totals;
+
+    /// What `work` counts.
+    const UNIT: &str;
+
+    /// The work in one step or, for a pattern that finishes, in one whole run.
+    fn work(&self) -> u64;
+
+    fn on_cpu(&self, state: Self::State) -> Box<dyn Stepper<Self>>;
+    fn on_gpu(&self, gpu: &Gpu, unit: Unit, state: Self::Resident) -> Result<Box<dyn Stepper<Self>>>;
+    fn upload(&self, gpu: &Gpu, state: &Self::State) -> Result<Self::Resident>;
+    fn download(gpu: &Gpu, resident: &Self::Resident) -> Result<Self::State>;
+
+    /// Whether a state that another rule left in GPU memory can be stepped where it is.
+    fn adopts(&self, _resident: &Self::Resident) -> bool {
+        true
+    }
+
+    /// The most steps that one call of `check` can follow.
+    fn steps_per_check(&self) -> u64;
+
+    /// Holds `after` against what the reference makes of `before`: in full where it can afford to, else on a sample.
+    fn check(&self, before: &Self::State, after: &Self::State, steps: u64) -> Difference;
+}
+
+/// One pattern on one backend, holding the state in whatever layout suits it.
+pub trait Stepper<P: Pattern>: Send {
+    /// Takes `steps` steps, or fewer if the run finishes, and waits for them.
+    fn advance(&mut self, steps: u64) -> Result<Progress>;
+    fn totals(&mut self) -> Result<P::Totals>;
+    fn export(&mut self) -> Result<Held<P>>;
+}
+
+pub enum Held<P: Pattern> {
+    Host(P::State),
+    Device(P::Resident),
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Progress {
+    pub steps: u64,
+    /// The time between GPU timestamps, where there are any.
+    pub busy: Option<Duration>,
+    /// No further step would change anything.
+    pub finished: bool,
+}
+
+impl Progress {
+    pub fn of(steps: u64, busy: Option<Duration>) -> Self {
+        Self { steps, busy, finished: false }
+    }
+}
+
+/// How far a backend is from the reference.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Difference {
+    pub error: f64,
+    pub tolerance: f64,
+    /// What `error` measures.
+    pub measure: &'static str,
+    pub sampled: bool,
+}
+
+impl Difference {
+    pub fn passes(&self) -> bool {
+        self.error <= self.tolerance
+    }
+}
+
+/// A state as bytes, for hashing and saving: a fixed sequence of little-endian arrays.
+pub trait Canonical: Clone + Send + Sync + Sized {
+    fn parts(&self) -> Vec<&[u8]>;
+    /// The state, if the parts make one that is sound.
+    fn from_parts(parts: &[&[u8]]) -> Option<Self>;
+}
+
+fn part_as<T: Pod>(part: &[u8]) -> Option<Vec<T>> {
+    part.len().is_multiple_of(size_of::<T>()).then(|| bytemuck::pod_collect_to_vec(part))
+}
+
+/// Runs `work` compiled for the widest SIMD that this processor has. Everything it calls must be inlined into it.
+#[inline(always)]
+fn with_simd<T>(work: impl FnOnce() -> T) -> T {
+    pulp::Arch::new().dispatch(work)
+}
+
+/// What the `cpu` backend runs on, in words.
+pub fn cpu_path() -> String {
+    let simd = match pulp::Arch::new() {
+        #[cfg(target_arch = "x86_64")]
+        pulp::Arch::V3(_) => "AVX2",
+        #[cfg(target_arch = "aarch64")]
+        pulp::Arch::Neon(_) => "Neon",
+        _ => "baseline SIMD",
+    };
+    let threads = rayon::current_num_threads();
+    format!("{threads} thread{}, {simd}", if threads == 1 { "" } else { "s" })
+}

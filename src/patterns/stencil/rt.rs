@@ -1,0 +1,145 @@
+//! The stencil as rays: each live cell is a box as large as its reach, and each cell's ray sums the weights it meets.
+//!
+//! A step is cut into slabs of rows, each with a BVH of its own. That bounds both memory and the time for which one
+//! submission holds the queue.
+
+use std::time::Instant;
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+
+use super::device::{Both, Device, Sweep};
+use crate::error::{Error, Result};
+use crate::gpu::tracer::{Bvh, Primitive};
+use crate::gpu::{Array, Pass, Tracer};
+
+/// The cells of one workgroup.
+const BLOCK: [u32; 2] = [32, 4];
+/// Primitives in one slab, unless the thinnest slab needs more.
+const CAPACITY: u32 = 1 << 21;
+/// What a ray that hits nothing costs, and what building costs for each primitive, counted in hits.
+const RAY_COST: u64 = 4;
+const BUILD_COST: u64 = 32;
+const LONGEST_STEP_SECONDS: f64 = 10.0;
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct Job {
+    top: u32,
+    rows: u32,
+}
+
+struct Slab {
+    job: Job,
+    primitives: u32,
+    cost: u64,
+}
+
+pub struct Rays {
+    bvh: Bvh,
+    capacity: u32,
+    /// The cost of a slab that takes some tens of milliseconds.
+    budget: u64,
+    emitted: Array,
+    emit: Both,
+    cast: Both,
+}
+
+impl Rays {
+    pub fn new(device: &mut Device, tracer: Tracer) -> Result<Self> {
+        let (gpu, layout) = (&device.gpu, device.layout);
+        let (row, halo_rows) = (32 * layout.words + 2 * layout.margin, 2 * device.stencil.weights.radius());
+        let capacity = CAPACITY.max(row * (BLOCK[1] + halo_rows)).min(row.saturating_mul(layout.rows()));
+        let bvh = Bvh::new(gpu, tracer, Primitive::Box, capacity)?;
+        let emitted = gpu.table("emitted", &[0u32])?;
+        let shader = bvh
+            .attach(device.shader("rt"))
+            .define("BLOCK_WIDTH", BLOCK[0])
+            .define("BLOCK_HEIGHT", BLOCK[1])
+            .bind("emitted", &emitted)
+            .bind("weights", &gpu.table("weights", device.stencil.weights.values())?);
+        let (emit, cast) = (device.both(&shader, "emit")?, device.both(&shader, "cast_rays")?);
+        let budget = if gpu.caps.software() { 1 << 23 } else { 1 << 30 };
+        let rays = Self { bvh, capacity, budget, emitted, emit, cast };
+        rays.rehearse(device)?;
+        Ok(rays)
+    }
+
+    /// Declines a scene whose step would take too long, judged by its costliest slab.
+    fn rehearse(&self, device: &mut Device) -> Result<()> {
+        let slabs = self.plan(device)?;
+        let total: u64 = slabs.iter().map(|slab| slab.cost).sum();
+        let Some(slab) = slabs.iter().max_by_key(|slab| slab.cost).filter(|_| total > 16 * self.budget) else {
+            return Ok(());
+        };
+        // The first run pays for the driver's one-off work.
+        self.run(device, slab, false)?;
+        let start = Instant::now();
+        self.run(device, slab, false)?;
+        let seconds = start.elapsed().as_secs_f64() * total as f64 / slab.cost as f64;
+        if seconds <= LONGEST_STEP_SECONDS {
+            return Ok(());
+        }
+        let [width, height] =
+            device.layout.size.map(|side| (f64::from(side) * (LONGEST_STEP_SECONDS / seconds).sqrt()) as u32);
+        Err(Error::Unavailable(format!(
+            "rays would need about {seconds:.0} s a step here, and the limit is {LONGEST_STEP_SECONDS} s; \
+             a world of about {width}×{height} would do"
+        )))
+    }
+
+    fn plan(&self, device: &mut Device) -> Result<Vec<Slab>> {
+        let mut above = vec![0];
+        for [_, live] in device.census()? {
+            above.push(above[above.len() - 1] + u64::from(live));
+        }
+        let (weights, layout) = (&device.stencil.weights, device.layout);
+        let live = |top: u32, rows: u32, reach: u32| {
+            above[(layout.margin + top + rows + reach) as usize] - above[(layout.margin + top - reach) as usize]
+        };
+        let slab = |top: u32, rows: u32| {
+            let rows = rows.min(layout.size[1] - top);
+            let primitives = live(top, rows, weights.radius());
+            let hits = primitives * u64::from(rows * weights.side().pow(2)) / u64::from(rows + 2 * weights.radius());
+            let cost = hits + BUILD_COST * primitives + RAY_COST * u64::from(rows) * u64::from(layout.size[0]);
+            Slab { job: Job { top, rows }, primitives: primitives as u32, cost }
+        };
+        let (mut slabs, mut top) = (Vec::new(), 0);
+        while top < layout.size[1] {
+            let taller =
+                (2..=(layout.size[1] - top).div_ceil(BLOCK[1]).min(4096)).map(|blocks| slab(top, blocks * BLOCK[1]));
+            let tallest = taller.take_while(|slab| slab.primitives <= self.capacity && slab.cost <= self.budget).last();
+            slabs.push(tallest.unwrap_or_else(|| slab(top, BLOCK[1])));
+            top += slabs[slabs.len() - 1].job.rows;
+        }
+        Ok(slabs)
+    }
+
+    fn run(&self, device: &mut Device, slab: &Slab, ends_step: bool) -> Result<()> {
+        let (Job { top, rows }, layout, radius) = (slab.job, device.layout, device.stencil.weights.radius());
+        let corner = Vec3::new(0.0, top as f32, 0.0);
+        let reach = Vec3::new(layout.margin as f32, radius as f32, 0.0);
+        let bounds = [corner - reach, corner + Vec3::new(layout.size[0] as f32, rows as f32, 0.0) + reach];
+        device.timeline.run(|pass: &mut Pass| {
+            pass.clear(&self.emitted);
+            pass.each(&self.emit[device.side], (layout.words + layout.margin / 16) * (rows + 2 * radius), &slab.job);
+            self.bvh.build(pass, slab.primitives, bounds);
+            pass.run(&self.cast[device.side], layout.size[0].div_ceil(BLOCK[0]) * rows.div_ceil(BLOCK[1]), &slab.job);
+            if ends_step {
+                device.halo.finish_step(pass, &mut device.side);
+            }
+        })
+    }
+}
+
+impl Sweep for Rays {
+    fn advance(&mut self, device: &mut Device, steps: u64) -> Result<()> {
+        for _ in 0..steps {
+            let slabs = self.plan(device)?;
+            for (index, slab) in slabs.iter().enumerate() {
+                self.run(device, slab, index + 1 == slabs.len())?;
+            }
+        }
+        Ok(())
+    }
+}

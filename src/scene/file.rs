@@ -1,0 +1,85 @@
+//! Scene files: TOML, read so that every key remembers its line.
+
+use std::path::{Component, Path, PathBuf};
+
+use toml::de::{DeTable, DeValue};
+use toml::{Table, Value};
+
+use super::resume::Resume;
+use super::{ABOUT, BACKEND, FILE, FORMAT_VERSION, KIND, PALETTE, SPEED, Scene, TITLE, VERSION};
+use crate::error::{Error, Result};
+use crate::formats;
+use crate::models::settings::{Entry, Settings};
+use crate::patterns::Backend;
+
+pub fn read(path: &Path) -> Result<Settings> {
+    parse(&path.display().to_string(), &formats::text(&formats::bytes(path)?))
+}
+
+pub fn parse(name: &str, text: &str) -> Result<Settings> {
+    let line_at = |offset: usize| 1 + text.as_bytes()[..offset].iter().filter(|&&byte| byte == b'\n').count();
+    let fault =
+        |error: toml::de::Error| Error::at(name, error.span().map_or(1, |span| line_at(span.start)), error.message());
+    let (spanned, values) = (DeTable::parse(text).map_err(fault)?, text.parse::<Table>().map_err(fault)?);
+    let mut settings = Settings::new(name);
+    let mut tables = vec![(String::new(), spanned.get_ref(), &values)];
+    while let Some((prefix, spanned, values)) = tables.pop() {
+        for (key, item) in spanned {
+            let (dotted, value) = (format!("{prefix}{}", key.get_ref()), &values[&**key.get_ref()]);
+            if let (DeValue::Table(spanned), Value::Table(values)) = (item.get_ref(), value) {
+                tables.push((dotted + ".", spanned, values));
+            } else {
+                let origin = format!("{name}:{}", line_at(key.span().start));
+                settings
+                    .entries
+                    .insert(dotted, Entry { value: value.clone(), spelt: text[item.span()].into(), origin });
+            }
+        }
+    }
+    Ok(settings)
+}
+
+impl Scene {
+    /// Writes a scene that goes on from `step` with this state. `settings` are the values that the model used.
+    pub(crate) fn save(
+        &self,
+        path: &Path,
+        settings: &Settings,
+        backend: Backend,
+        step: u64,
+        parts: &[&[u8]],
+    ) -> Result<()> {
+        let mut values: Vec<(&str, Value)> =
+            vec![(VERSION.name, FORMAT_VERSION.into()), (TITLE.name, self.title().into())];
+        values.extend(settings.peek(&ABOUT)?.map(|about| (ABOUT.name, about)));
+        values.extend([(BACKEND.name, backend.name().into()), (KIND.name, self.kind.name.into())]);
+        let needed = |name: &str| settings.is_used(name) && !(self.kind.state_is_whole && name.starts_with("start."));
+        for key in self.kind.keys.iter().chain(&[&PALETTE, &SPEED]).filter(|key| needed(key.name)) {
+            values.extend(settings.peek(key)?.map(|value| (key.name, value)));
+        }
+        if let Some(file) = self.file.as_ref().filter(|_| !self.kind.state_is_whole) {
+            values.push((FILE.name, seen_from(path, &file.path).to_string_lossy().into_owned().into()));
+        }
+        values.extend(Resume::values(step, parts));
+
+        let mut document = Table::new();
+        for (name, value) in values {
+            match name.split_once('.') {
+                None => document.insert(name.into(), value),
+                Some((section, name)) => {
+                    let section = document.entry(section).or_insert_with(|| Table::new().into());
+                    section.as_table_mut().expect("a section is a table").insert(name.into(), value)
+                }
+            };
+        }
+        formats::write_atomically(path, |out| write!(out, "{document}"))
+    }
+}
+
+/// The way to `target` from the folder of the file `from`: relative if it lies within that folder, else absolute.
+fn seen_from(from: &Path, target: &Path) -> PathBuf {
+    let real =
+        |path: &Path| Path::new(&Component::CurDir).join(path).canonicalize().unwrap_or_else(|_| path.to_owned());
+    let target = real(target);
+    target.strip_prefix(real(from.parent().unwrap_or(from))).unwrap_or(&target).to_owned()
+}

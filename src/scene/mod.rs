@@ -1,0 +1,242 @@
+//! A scene: a model, its world and its start, from the gallery, a scene file or a data file.
+
+mod file;
+mod gallery;
+mod resume;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use clap::ValueEnum;
+pub use gallery::built_in;
+use resume::Resume;
+use toml::Value;
+
+use crate::error::{Error, Result};
+use crate::formats::{self, Data};
+use crate::models::settings::{Entry, Holds, Key, Settings};
+use crate::models::{Input, KINDS, Kind, Launch};
+use crate::patterns::Backend;
+
+/// The scene format that this release writes, and the newest that it reads.
+const FORMAT_VERSION: i64 = 1;
+
+pub const PALETTES: &[&str] = &["magma", "inferno", "plasma", "viridis", "cividis", "turbo", "ice"];
+
+const VERSION: Key = Key::new("version", Holds::Whole(1, i64::MAX), "The version of the scene format: 1.");
+const TITLE: Key = Key::new("title", Holds::Text, "The name shown in the window. Default: the file's name.");
+const ABOUT: Key = Key::new("about", Holds::Text, "A paragraph shown beside the simulation.");
+const BACKEND: Key =
+    Key::new("backend", Holds::Text, "The preferred backend. Where it is missing, the next best runs. Default gpu.");
+const KIND: Key = Key::new("model.kind", Holds::Text, "The model. Default: the one that reads `start.file`.");
+const FILE: Key = Key::new("start.file", Holds::Text, "A data file to start from, relative to the scene file.");
+pub const PALETTE: Key = Key::new("view.palette", Holds::Choice(PALETTES), "The colours. Each model has its default.");
+pub const SPEED: Key = Key::new(
+    "view.speed",
+    Holds::Number(0.0, 1e9),
+    "Steps a second in the window; 0 is as fast as possible. Default 60.",
+);
+
+/// The keys that every model has.
+pub const COMMON_KEYS: &[&Key] =
+    &[&VERSION, &TITLE, &ABOUT, &BACKEND, &KIND, &FILE, &PALETTE, &SPEED, &resume::STEP, &resume::STATE];
+
+/// A description of a simulation. Opening one checks its keys and reads its files.
+#[derive(Clone)]
+pub struct Scene {
+    name: String,
+    settings: Settings,
+    kind: &'static Kind,
+    file: Option<DataFile>,
+    resume: Option<Arc<Resume>>,
+}
+
+#[derive(Clone)]
+struct DataFile {
+    path: PathBuf,
+    data: Arc<Data>,
+    notes: Vec<String>,
+}
+
+/// A scene's model, with the value that every key ended up with.
+#[derive(Clone)]
+pub(crate) struct Loaded {
+    pub model: Arc<dyn Launch>,
+    pub settings: Settings,
+    pub notes: Vec<String>,
+}
+
+impl Scene {
+    /// Opens a built-in scene, a scene file or a data file. Each override is `KEY=VALUE` and beats the scene.
+    pub fn open(name: impl AsRef<Path>, overrides: &[impl AsRef<str>]) -> Result<Self> {
+        let path = name.as_ref();
+        let shown = path.display().to_string();
+        let stem = path.file_stem().map_or(shown.clone(), |stem| stem.to_string_lossy().into_owned());
+        let (name, mut settings, mut data_path) = if let Some(text) = gallery::source(&shown) {
+            (shown.clone(), file::parse(&shown, text)?, None)
+        } else if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
+            let mut settings = file::read(path)?;
+            let relative: Option<String> = settings.optional(&FILE)?;
+            (stem, settings, relative.map(|relative| path.parent().unwrap_or(path).join(relative)))
+        } else if path.extension().is_none() && !path.exists() {
+            let hint = did_you_mean(&shown, built_in());
+            return Err(Error::Input(format!(
+                "`{shown}` is neither a file nor a built-in scene{hint}; `tensoray scenes` lists those"
+            )));
+        } else {
+            (stem, Settings::new(&shown), Some(path.to_owned()))
+        };
+        for text in overrides {
+            let (key, entry) = parse_override(text.as_ref())?;
+            settings.entries.insert(key.into(), entry);
+            if key == FILE.name {
+                data_path = settings.optional::<String>(&FILE)?.map(PathBuf::from);
+            }
+        }
+        if let Some(version) = settings.optional::<i64>(&VERSION)?.filter(|&version| version > FORMAT_VERSION) {
+            let cause =
+                format!("the scene has format version {version}, and this release reads up to {FORMAT_VERSION}");
+            return Err(settings.fault(&VERSION, cause));
+        }
+        let file = data_path.map(|path| {
+            formats::read(&path).map(|loaded| DataFile { path, data: Arc::new(loaded.data), notes: loaded.notes })
+        });
+        let file = file.transpose()?;
+        let kind = kind(&mut settings, file.as_ref())?;
+        let resume = Resume::take(&mut settings)?.map(Arc::new);
+        let scene = Self { name, settings, kind, file, resume };
+        scene.check()?;
+        Ok(scene)
+    }
+
+    /// Every key must be known and hold what it should, whether or not it will be used.
+    fn check(&self) -> Result<()> {
+        for (name, entry) in &self.settings.entries {
+            let Some(key) = self.keys().find(|key| key.name == name) else {
+                let hint = did_you_mean(name, self.keys().map(|key| key.name));
+                return Err(Error::in_file(&entry.origin, format!("`{}` has no key `{name}`{hint}", self.kind.name)));
+            };
+            self.settings.peek(key)?;
+        }
+        self.preferred_backend().map(drop)
+    }
+
+    pub(crate) fn keys(&self) -> impl Iterator<Item = &'static Key> + use<> {
+        self.kind.keys.iter().chain(COMMON_KEYS).copied()
+    }
+
+    /// The built-in name, or the file's name without its extension.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The value of `model.kind`.
+    pub fn model(&self) -> &'static str {
+        self.kind.name
+    }
+
+    fn text(&self, key: &Key) -> Option<String> {
+        self.settings.peek(key).ok()??.as_str().map(String::from)
+    }
+
+    /// The title, or else the name.
+    pub fn title(&self) -> String {
+        self.text(&TITLE).unwrap_or_else(|| self.name.clone())
+    }
+
+    /// The paragraph to show beside the simulation.
+    pub fn about(&self) -> String {
+        self.text(&ABOUT).unwrap_or_default()
+    }
+
+    pub(crate) fn preferred_backend(&self) -> Result<Backend> {
+        let name = self.text(&BACKEND).unwrap_or_else(|| "gpu".into());
+        Backend::from_str(name.trim(), true).map_err(|_| {
+            let known: Vec<_> = Backend::ALL.iter().map(|backend| backend.name()).collect();
+            self.settings.fault(&BACKEND, format!("there is no backend `{name}`; there are {}", known.join(", ")))
+        })
+    }
+
+    pub(crate) fn first_step(&self) -> u64 {
+        self.resume.as_ref().map_or(0, |resume| resume.step)
+    }
+
+    /// The same scene with one key changed.
+    pub(crate) fn with(&self, key: &Key, value: Value) -> Result<Self> {
+        let mut scene = self.clone();
+        scene.settings.set(key.name, value, "edit");
+        scene.resume = scene.resume.filter(|_| key.is_live() || self.kind.state_is_whole);
+        scene.check()?;
+        Ok(scene)
+    }
+
+    /// The same scene with a generated world cut down to what the reference can follow in full.
+    pub(crate) fn affordable(&self) -> Result<Self> {
+        let mut scene = self.clone();
+        if self.file.is_some() || self.resume.is_some() {
+            return Ok(scene);
+        }
+        for (key, most) in self.keys().filter_map(|key| Some((key, key.affordable?))) {
+            let capped = |value: &Value| Value::from(value.as_integer().unwrap_or(most).min(most));
+            let value = match self.settings.peek(key)? {
+                _ if self.settings.entries.get(key.name).is_some_and(|entry| entry.origin == OVERRIDE) => continue,
+                Some(Value::Array(values)) => Value::Array(values.iter().map(capped).collect()),
+                value => capped(&value.unwrap_or(most.into())),
+            };
+            scene.settings.set(key.name, value, &self.settings.scene);
+        }
+        Ok(scene)
+    }
+
+    pub(crate) fn load(&self) -> Result<Loaded> {
+        let name = self.file.as_ref().map(|file| file.path.display().to_string());
+        let mut input = Input {
+            settings: self.settings.clone(),
+            file: name.as_deref().zip(self.file.as_ref().map(|file| &file.data)),
+            saved: self.resume.as_ref().map(|resume| &resume.parts[..]),
+            notes: self.file.iter().flat_map(|file| file.notes.clone()).collect(),
+        };
+        let model = (self.kind.load)(&mut input)?;
+        let Input { mut settings, mut notes, .. } = input;
+        settings.get(&PALETTE, self.kind.palette.to_owned())?;
+        settings.get(&SPEED, 60.0)?;
+        let idle = self.kind.keys.iter().filter(|key| settings.has(key) && !settings.is_used(key.name));
+        notes.extend(idle.map(|key| format!("`{}` has no effect on this start", key.name)));
+        Ok(Loaded { model, settings, notes })
+    }
+}
+
+const OVERRIDE: &str = "--set";
+
+fn parse_override(text: &str) -> Result<(&str, Entry)> {
+    let (key, spelt) =
+        text.split_once('=').ok_or_else(|| Error::in_file(OVERRIDE, format!("`{text}` is not KEY=VALUE")))?;
+    let value = spelt.trim().parse().unwrap_or_else(|_| Value::from(spelt.trim()));
+    Ok((key.trim(), Entry { value, spelt: spelt.trim().into(), origin: OVERRIDE.into() }))
+}
+
+fn kind(settings: &mut Settings, file: Option<&DataFile>) -> Result<&'static Kind> {
+    let reads = |kind: &&&Kind| file.is_none_or(|file| (kind.reads)(&file.data));
+    let names = KINDS.iter().filter(reads).map(|kind| kind.name).collect::<Vec<_>>().join(", ");
+    let Some(name) = settings.optional::<String>(&KIND)? else {
+        let kind = file.and_then(|_| KINDS.iter().find(reads));
+        return kind
+            .copied()
+            .ok_or_else(|| settings.fault(&KIND, format!("`model.kind` is missing; there are {names}")));
+    };
+    match KINDS.iter().find(|kind| kind.name.eq_ignore_ascii_case(name.trim())) {
+        Some(kind) if reads(&kind) => Ok(kind),
+        Some(_) => Err(settings.fault(&KIND, format!("`{name}` cannot start from this file, which suits {names}"))),
+        None => Err(settings.fault(&KIND, format!("there is no model `{name}`; there are {names}"))),
+    }
+}
+
+fn did_you_mean<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let word = word.to_lowercase();
+    let likeness = |name: &str| {
+        let last = name.rsplit('.').next().unwrap_or(name);
+        strsim::normalized_damerau_levenshtein(&word, name).max(if word.ends_with(last) { 0.75 } else { 0.0 })
+    };
+    let best = known.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))).filter(|name| likeness(name) > 0.7);
+    best.map_or(String::new(), |name| format!(" (did you mean `{name}`?)"))
+}

@@ -1,0 +1,194 @@
+//! A running simulation: load, step, switch, observe, save.
+
+pub(crate) mod machine;
+mod pacer;
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+pub use machine::Machine;
+pub(crate) use pacer::Pacer;
+
+use crate::error::{Error, Result};
+use crate::gpu::Tracer;
+use crate::models::settings::Key;
+use crate::models::{Observables, Picture, Running};
+use crate::patterns::{Backend, Difference, Progress};
+use crate::scene::{Loaded, Scene};
+
+/// How long `run` lets one batch hold the queue.
+const BATCH_TIME: Duration = Duration::from_millis(30);
+
+/// A scene being stepped on one backend at a time.
+pub struct Simulation {
+    machine: Machine,
+    scene: Scene,
+    loaded: Loaded,
+    running: Box<dyn Running>,
+    backend: Backend,
+    step: u64,
+    finished: bool,
+}
+
+impl Simulation {
+    /// Starts `scene` on `backend`. Without one it takes the scene's preferred backend or, with a note, the next best.
+    pub fn new(scene: Scene, machine: Machine, backend: Option<Backend>) -> Result<Self> {
+        let loaded = scene.load()?;
+        if let Some(backend) = backend {
+            return Self::launch(scene, loaded, machine, backend);
+        }
+        let preferred = scene.preferred_backend()?;
+        let why = match Self::launch(scene.clone(), loaded.clone(), machine.clone(), preferred) {
+            Err(Error::Unavailable(why)) => why,
+            outcome => return outcome,
+        };
+        let mut simulation = match Self::launch(scene.clone(), loaded.clone(), machine.clone(), Backend::Gpu) {
+            Err(Error::Unavailable(_)) => Self::launch(scene, loaded, machine, Backend::Cpu)?,
+            outcome => outcome?,
+        };
+        simulation.loaded.notes.push(format!("running on {}, since {preferred} is off: {why}", simulation.backend));
+        Ok(simulation)
+    }
+
+    pub(crate) fn launch(scene: Scene, loaded: Loaded, machine: Machine, backend: Backend) -> Result<Self> {
+        let running = loaded.model.clone().launch(machine.device(backend)?, None)?;
+        Ok(Self { step: scene.first_step(), finished: false, machine, scene, loaded, running, backend })
+    }
+
+    /// The scene, with any edits.
+    pub fn scene(&self) -> &Scene {
+        &self.scene
+    }
+
+    pub(crate) fn loaded(&self) -> &Loaded {
+        &self.loaded
+    }
+
+    pub(crate) fn machine(&self) -> &Machine {
+        &self.machine
+    }
+
+    /// What was assumed in loading the scene.
+    pub fn notes(&self) -> &[String] {
+        &self.loaded.notes
+    }
+
+    /// The backend that is running.
+    pub fn backend(&self) -> Backend {
+        self.backend
+    }
+
+    /// The number of steps taken.
+    pub fn step(&self) -> u64 {
+        self.step
+    }
+
+    /// Whether the model has come to its end.
+    pub fn finished(&self) -> bool {
+        self.finished
+    }
+
+    /// Carries on on another backend. If that fails, the present one goes on as it was.
+    pub fn switch(&mut self, backend: Backend) -> Result<()> {
+        self.switch_with(backend, self.machine.tracer)
+    }
+
+    pub(crate) fn switch_with(&mut self, backend: Backend, tracer: Option<Tracer>) -> Result<()> {
+        let machine = self.machine.with_tracer(tracer);
+        self.running = self.loaded.model.clone().launch(machine.device(backend)?, Some(&mut *self.running))?;
+        (self.backend, self.machine) = (backend, machine);
+        Ok(())
+    }
+
+    /// Goes back to the start.
+    pub fn reset(&mut self) -> Result<()> {
+        *self = Self::launch(self.scene.clone(), self.loaded.clone(), self.machine.clone(), self.backend)?;
+        Ok(())
+    }
+
+    /// Changes a key. The state carries on if the key allows it. If the change is refused, nothing has changed.
+    pub(crate) fn edit(&mut self, key: &Key, value: toml::Value) -> Result<()> {
+        let scene = self.scene.with(key, value.clone())?;
+        if key.name.starts_with("view.") {
+            self.loaded.settings.set(key.name, value, "edit");
+            self.scene = scene;
+            return Ok(());
+        }
+        let loaded = scene.load()?;
+        if key.is_live() {
+            self.running = loaded.model.clone().launch(self.machine.device(self.backend)?, Some(&mut *self.running))?;
+            (self.scene, self.loaded) = (scene, loaded);
+        } else {
+            *self = Self::launch(scene, loaded, self.machine.clone(), self.backend)?;
+        }
+        Ok(())
+    }
+
+    /// Takes `steps` steps, or fewer if the model finishes.
+    pub fn run(&mut self, steps: u64) -> Result<()> {
+        let (end, mut pacer) = (self.step.saturating_add(steps), Pacer::new(BATCH_TIME));
+        while self.step < end && !self.finished {
+            let (progress, took) = self.advance(pacer.batch().min(end - self.step))?;
+            pacer.record(progress.steps, took);
+        }
+        Ok(())
+    }
+
+    /// Takes `steps` steps in one batch. Returns the wall-clock time as well.
+    pub(crate) fn advance(&mut self, steps: u64) -> Result<(Progress, Duration)> {
+        let start = Instant::now();
+        let progress = self.running.advance(steps)?;
+        self.count(progress);
+        Ok((progress, start.elapsed()))
+    }
+
+    /// Takes up to `steps` steps, as many as the reference can follow at once, and compares them with it.
+    pub fn advance_checked(&mut self, steps: u64) -> Result<Difference> {
+        let (progress, difference) = self.running.advance_checked(steps)?;
+        self.count(progress);
+        Ok(difference)
+    }
+
+    fn count(&mut self, progress: Progress) {
+        self.step += progress.steps;
+        self.finished = progress.finished;
+    }
+
+    /// What the model reports of the present state.
+    pub fn observables(&mut self) -> Result<Observables> {
+        self.running.observe()
+    }
+
+    /// A hash of the canonical state. For integer models it is the same on every backend.
+    pub fn state_hash(&mut self) -> Result<String> {
+        let mut hash = xxhash_rust::xxh3::Xxh3::new();
+        self.running.with_parts(&mut |parts| parts.iter().for_each(|part| hash.update(part)))?;
+        Ok(format!("{:032x}", hash.digest128()))
+    }
+
+    pub(crate) fn picture(&mut self) -> Result<Picture> {
+        self.running.picture(self.machine.gpu()?)
+    }
+
+    /// The format that `save` would write to `path`.
+    pub(crate) fn format_of(&self, path: &Path) -> Result<&'static str> {
+        let mut formats = self.loaded.model.formats().iter().chain(&["toml"]).copied();
+        let known = formats.clone().collect::<Vec<_>>().join(", .");
+        let format = formats.find(|format| path.extension().is_some_and(|given| given.eq_ignore_ascii_case(format)));
+        format
+            .ok_or_else(|| Error::in_file(path.display(), format!("`{}` can be saved as .{known}", self.scene.model())))
+    }
+
+    /// Writes the state in the format that the extension names. A `.toml` file is a scene that goes on from here.
+    pub fn save(&mut self, path: &Path) -> Result<()> {
+        let format = self.format_of(path)?;
+        if format != "toml" {
+            return self.running.save(path, format);
+        }
+        let mut saved = Ok(());
+        self.running.with_parts(&mut |parts| {
+            saved = self.scene.save(path, &self.loaded.settings, self.backend, self.step, parts)
+        })?;
+        saved
+    }
+}
