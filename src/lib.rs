@@ -25,6 +25,8 @@ mod random;
 mod render;
 mod scene;
 mod sim;
+#[cfg(test)]
+mod tests;
 
 #[doc(hidden)]
 pub use cli::main;

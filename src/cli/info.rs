@@ -68,7 +68,7 @@ pub fn run(options: &Options) -> Result<()> {
         row(["", &caps.name(), caps.info.backend.to_str(), &matrices, rays, &driver(caps)])
     };
     let backend = |&backend: &Backend| match this.path(backend) {
-        Ok(path) => row(["", backend.name(), &path, &format!("energy from {}", meter.describe(backend))]),
+        Ok(path) => row(["", backend.name(), &path, &meter.describe(backend)]),
         Err(why) => row(["", backend.name(), &format!("off: {why}")]),
     };
     let adapters =

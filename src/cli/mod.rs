@@ -62,7 +62,7 @@ struct Options {
     /// What walks the BVH [default: ray queries where the adapter has them]
     #[arg(long, global = true, ignore_case = true)]
     tracer: Option<Tracer>,
-    /// Split GPU arrays at this size, as an adapter with a smaller limit would
+    /// Split every GPU array larger than this, into at most three bands, as an adapter with a small limit would
     #[arg(long, global = true, value_name = "BYTES")]
     binding_limit: Option<u64>,
     /// Print JSON

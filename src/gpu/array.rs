@@ -8,6 +8,8 @@ use crate::error::{Error, Result};
 
 /// Bands hold a multiple of this many elements, so that kernels may view the elements as vectors.
 const GRAIN: u64 = 4;
+/// A forced binding limit cuts an array into at most this many bands, or kernels would run out of bindings.
+const MOST_FORCED_BANDS: u64 = 3;
 /// Transfers go in pieces of this size, which bounds the staging memory.
 const TRANSFER_BYTES: u64 = 64 << 20;
 
@@ -60,7 +62,12 @@ impl Gpu {
         }
         let grain = GRAIN * stride as u64;
         let padded = (len.max(1) as u64 * stride as u64).next_multiple_of(grain);
-        let band_bytes = padded.min(limit / grain * grain);
+        let wanted = (limit / grain).max(padded.div_ceil(MOST_FORCED_BANDS * grain));
+        let mut allowed = self.caps.largest_binding() / grain;
+        if usage.contains(BufferUsages::BLAS_INPUT) {
+            allowed = allowed.min(u64::from(self.caps.limits.max_blas_primitive_count) / GRAIN);
+        }
+        let band_bytes = padded.min(wanted.min(allowed) * grain);
         let band = |index: u64| {
             self.device.create_buffer(&wgpu::BufferDescriptor {
                 label: Some(label),

@@ -79,7 +79,7 @@ impl Gpu {
         let (device, queue) = pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
             label: Some("tensoray"),
             required_features: caps.features,
-            required_limits: adapter.limits(),
+            required_limits: caps.limits.clone(),
             // SAFETY: cooperative matrices and ray queries are only ever given this crate's own shaders.
             experimental_features: unsafe { wgpu::ExperimentalFeatures::enabled() },
             memory_hints: wgpu::MemoryHints::MemoryUsage,
@@ -194,6 +194,7 @@ impl Gpu {
         let mut caps = Caps::of(&adapter);
         [caps.info.subgroup_min_size, caps.info.subgroup_max_size] = lanes;
         caps.info.device_type = wgpu::DeviceType::DiscreteGpu;
+        caps.limits.max_bind_groups = 4;
         caps.limits.max_compute_workgroup_storage_size = 32 << 10;
         caps.tile = Ok(tile);
         Self::on(instance, adapter, caps).unwrap()

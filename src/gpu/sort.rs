@@ -60,3 +60,29 @@ impl Sorter {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::gpu::Timeline;
+    use crate::random::Stream;
+
+    #[test]
+    fn sorts_as_the_standard_library_does() {
+        let variants = crate::tests::variants();
+        let Some(gpu) = variants.iter().find_map(|(_, machine)| machine.gpu().ok()) else { return };
+        let sorter = Sorter::new(gpu, 70_001).unwrap();
+        let block = sorter.block;
+        for (count, bits) in [(0, 8), (1, 32), (block - 1, 3), (block, 16), (block + 1, 24), (70_001, 32), (70_001, 9)]
+        {
+            let keys: Vec<u32> =
+                (0..count).map(|at| (Stream::new(1, 0).bits(at.into()) >> (64 - bits)) as u32).collect();
+            let mut order: Vec<u32> = (0..count).collect();
+            sorter.keys.write(gpu, 0, &keys).unwrap();
+            sorter.values.write(gpu, 0, &order).unwrap();
+            Timeline::new(gpu).run(|pass| sorter.sort(pass, count, bits)).unwrap();
+            order.sort_by_key(|&at| keys[at as usize]);
+            assert!(sorter.values.read::<u32>(gpu).unwrap().starts_with(&order), "{count} keys of {bits} bits");
+        }
+    }
+}

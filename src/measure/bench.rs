@@ -69,7 +69,7 @@ pub fn measure(simulation: &mut Simulation, meter: &Meter, duration: Duration, l
         samples.push(sample(simulation, &mut pacer)?);
     }
     let wall: Duration = samples.iter().map(|sample| sample.wall).sum();
-    let power = meter.power(simulation.backend(), start, start.elapsed());
+    let power = meter.power(simulation.backend(), start, 1.0);
     let each = |sample: &Sample, time: Duration| 1e3 * time.as_secs_f64() / sample.count as f64;
     let ms = Spread::of(samples.iter().map(|sample| each(sample, sample.wall))).expect("there are samples");
     let gpu_ms = Spread::of(samples.iter().filter_map(|sample| Some(each(sample, sample.busy?))));

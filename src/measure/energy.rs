@@ -62,7 +62,7 @@ impl Meter {
     pub fn describe(&self, backend: Backend) -> String {
         match self.source(backend) {
             Source::Nvml => "NVML: the whole graphics card, idle draw included".into(),
-            Source::Estimate => format!("estimate: busy time at an assumed {:.0} W", self.assumed_watts(backend)),
+            Source::Estimate => format!("Estimate: busy time at an assumed {:.0} W", self.assumed_watts(backend)),
         }
     }
 
@@ -70,15 +70,12 @@ impl Meter {
         if backend == Backend::Cpu { cpu_watts() } else { self.gpu_watts }
     }
 
-    /// The mean power from `since` until now, during which `backend` worked for `busy`.
-    pub fn power(&self, backend: Backend, since: Instant, busy: Duration) -> Power {
+    /// The mean power from `since` until now, during which `backend` worked for a `share` of the time.
+    pub fn power(&self, backend: Backend, since: Instant, share: f64) -> Power {
         let ticks = self.ticks.as_ref().filter(|_| backend != Backend::Cpu);
         match ticks.and_then(|ticks| mean_watts(&ticks.lock().unwrap(), since)) {
             Some(watts) => Power { watts, source: Source::Nvml },
-            None => {
-                let share = (busy.as_secs_f64() / since.elapsed().as_secs_f64()).min(1.0);
-                Power { watts: share * self.assumed_watts(backend), source: Source::Estimate }
-            }
+            None => Power { watts: share.min(1.0) * self.assumed_watts(backend), source: Source::Estimate },
         }
     }
 }

@@ -46,7 +46,12 @@ impl Key {
 
     /// Whether a change keeps the running state. Any other starts the scene again.
     pub fn is_live(&self) -> bool {
-        self.name.starts_with("model.") && self.name != "model.source" || self.name.starts_with("view.")
+        self.name.starts_with("model.") && self.name != "model.source" || self.is_view()
+    }
+
+    /// Whether it concerns only how the simulation is shown.
+    pub fn is_view(&self) -> bool {
+        self.name.starts_with("view.")
     }
 }
 
@@ -64,6 +69,10 @@ impl Holds {
             (Self::Whole(low, high), &Value::Integer(whole)) => (low..=high).contains(&whole).then(|| whole.into()),
             (Self::Whole(..), &Value::Float(number)) if number.fract() == 0.0 => {
                 self.admit(&(number as i64).into(), spelt)
+            }
+            // TOML has no `.5` or `5.`, but people do.
+            (Self::Number(..) | Self::Whole(..), Value::String(text)) => {
+                self.admit(&Value::Float(text.trim().parse().ok()?), spelt)
             }
             (Self::Numbers(axes, low, high), _) => each(axes, Self::Number(low, high)),
             (Self::Wholes(axes, low, high), _) => each(axes, Self::Whole(low, high)),

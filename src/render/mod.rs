@@ -1,4 +1,152 @@
-use crate::{error::Result, *};
-pub fn save_png(_: &mut Simulation, _: [u32; 2], _: &std::path::Path) -> Result<()> {
-    Ok(())
+//! Draws a picture from the buffers that the simulation steps, on screen or off.
+//!
+//! Everything is drawn in compute shaders: that scales to millions of points on cards with a weak rasteriser, and lets
+//! drawing read split arrays as any kernel does.
+
+mod camera;
+pub mod palette;
+mod png;
+
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable};
+pub use camera::Camera;
+use glam::{UVec2, Vec2};
+pub use png::save_png;
+
+use crate::error::Result;
+use crate::gpu::{Array, Gpu, Pass, Shader};
+use crate::models::{Drawing, Picture};
+
+/// `View` in WGSL. Each kind of picture reads the fields that concern it.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct View {
+    eye: [f32; 3],
+    /// Pixels per unit; in perspective, at unit distance.
+    scale: f32,
+    right: [f32; 3],
+    radius: f32,
+    down: [f32; 3],
+    /// The value that takes the middle of the palette, for speeds, or its end, for rounds.
+    range: f32,
+    forward: [f32; 3],
+    count: u32,
+    extent: [f32; 3],
+    edges: u32,
+    centre: [f32; 2],
+    round: u32,
+    padding: u32,
+    pixels: [u32; 2],
+    more_padding: [u32; 2],
+}
+
+pub struct Renderer {
+    gpu: Gpu,
+    size: UVec2,
+    pub texture: wgpu::Texture,
+    pub target: wgpu::TextureView,
+    /// Three words a pixel, on which points and lines are gathered.
+    canvas: Array,
+    view: Array,
+    palette: Array,
+    /// The graph on the GPU: places and edges.
+    drawing: Option<(Arc<Drawing>, [Array; 2])>,
+}
+
+impl Renderer {
+    pub fn new(gpu: &Gpu, size: [u32; 2]) -> Result<Self> {
+        // The canvas is as large as the screen, whatever limit is forced on the simulation.
+        let gpu = gpu.clone().with_binding_limit(None)?;
+        let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
+            label: Some("picture"),
+            size: wgpu::Extent3d { width: size[0], height: size[1], depth_or_array_layers: 1 },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format: wgpu::TextureFormat::Rgba8Unorm,
+            usage: wgpu::TextureUsages::STORAGE_BINDING
+                | wgpu::TextureUsages::TEXTURE_BINDING
+                | wgpu::TextureUsages::COPY_SRC,
+            view_formats: &[],
+        });
+        Ok(Self {
+            size: size.into(),
+            target: texture.create_view(&Default::default()),
+            texture,
+            canvas: gpu.array::<u32>("canvas", 3 * size[0] as usize * size[1] as usize)?,
+            view: gpu.uniform("view", &View::zeroed())?,
+            palette: gpu.table("palette", &[[0f32; 4]; palette::STOPS])?,
+            drawing: None,
+            gpu,
+        })
+    }
+
+    pub fn size(&self) -> [u32; 2] {
+        self.size.into()
+    }
+
+    fn shader(&self, name: &str) -> Shader {
+        let shader = self.gpu.shader(&format!("render/{name}")).bind("view", &self.view).bind("palette", &self.palette);
+        shader.bind("canvas", &self.canvas).bind_image("picture", &self.target)
+    }
+
+    pub fn draw(&mut self, picture: &Picture, camera: &Camera, palette: &str) -> Result<()> {
+        let (pixels, mut pass) = (self.size.as_vec2(), Pass::new(&self.gpu));
+        let mut view = View { pixels: self.size.into(), ..View::zeroed() };
+        let mut lay_flat = |world: Vec2, fill: f32| {
+            let flat = camera.flat(world, pixels, fill);
+            (view.centre, view.scale) = (flat.centre.into(), flat.pixels_per_unit);
+        };
+        let shader = match picture {
+            Picture::Lattice(cells) => {
+                lay_flat(UVec2::from(cells.size()).as_vec2(), 1.0);
+                cells.attach(self.shader("lattice"))
+            }
+            Picture::Spheres { particles, radius, typical_speed } => {
+                let seen = camera.perspective(particles.size.into(), pixels);
+                [view.eye, view.right, view.down, view.forward] =
+                    [seen.eye, seen.right, seen.down, seen.forward].map(Into::into);
+                (view.scale, view.extent, view.count) = (seen.focal_length, particles.size, particles.count);
+                (view.radius, view.range) = (*radius, *typical_speed);
+                let shader = self
+                    .shader("spheres")
+                    .bind("positions", &particles.positions)
+                    .bind("velocities", &particles.velocities);
+                pass.clear(&self.canvas);
+                pass.each(&shader.kernel("splat")?, view.count, &0u32);
+                pass.each(&shader.kernel("splat")?, view.count, &1u32);
+                shader
+            }
+            Picture::Network { vertices, drawing } => {
+                lay_flat(Vec2::ONE, 0.95);
+                (view.count, view.edges) = (drawing.places.len() as u32, drawing.edges.len() as u32);
+                (view.round, view.range) = (vertices.round, drawing.depth.max(1) as f32);
+                let [places, edges] = self.uploaded(drawing)?;
+                let shader = self
+                    .shader("network")
+                    .bind("places", &places)
+                    .bind("edges", &edges)
+                    .bind("values", &vertices.values);
+                pass.clear(&self.canvas);
+                pass.each(&shader.kernel("draw_edges")?, view.edges, &());
+                pass.each(&shader.kernel("draw_vertices")?, view.count, &());
+                shader
+            }
+        };
+        pass.run(&shader.kernel("shade")?, self.size.x.div_ceil(8) * self.size.y.div_ceil(8), &());
+        self.view.write(&self.gpu, 0, &[view])?;
+        self.palette.write(&self.gpu, 0, &palette::linear(palette))?;
+        self.gpu.submit([pass.into_encoder().finish()]);
+        Ok(())
+    }
+
+    fn uploaded(&mut self, drawing: &Arc<Drawing>) -> Result<[Array; 2]> {
+        if let Some((_, arrays)) = self.drawing.as_ref().filter(|(known, _)| Arc::ptr_eq(known, drawing)) {
+            return Ok(arrays.clone());
+        }
+        let arrays = [self.gpu.array_of("places", &drawing.places)?, self.gpu.array_of("drawn edges", &drawing.edges)?];
+        self.drawing = Some((drawing.clone(), arrays.clone()));
+        Ok(arrays)
+    }
 }

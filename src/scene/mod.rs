@@ -66,6 +66,17 @@ pub(crate) struct Loaded {
     pub notes: Vec<String>,
 }
 
+impl Loaded {
+    pub fn palette(&self) -> String {
+        self.settings.entries[PALETTE.name].value.as_str().unwrap_or_default().trim().to_lowercase()
+    }
+
+    /// Steps a second in the window, or zero for as many as possible.
+    pub fn speed(&self) -> f64 {
+        self.settings.peek(&SPEED).ok().flatten().and_then(|speed| speed.as_float()).unwrap_or(0.0)
+    }
+}
+
 impl Scene {
     /// Opens a built-in scene, a scene file or a data file. Each override is `KEY=VALUE` and beats the scene.
     pub fn open(name: impl AsRef<Path>, overrides: &[impl AsRef<str>]) -> Result<Self> {
@@ -121,7 +132,11 @@ impl Scene {
         self.preferred_backend().map(drop)
     }
 
-    pub(crate) fn keys(&self) -> impl Iterator<Item = &'static Key> + use<> {
+    pub(crate) fn model_keys(&self) -> &'static [&'static Key] {
+        self.kind.keys
+    }
+
+    fn keys(&self) -> impl Iterator<Item = &'static Key> + use<> {
         self.kind.keys.iter().chain(COMMON_KEYS).copied()
     }
 

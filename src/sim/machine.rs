@@ -17,17 +17,18 @@ pub struct Machine {
 
 impl Machine {
     /// A machine that will open the GPU with these options.
-    pub fn new(options: GpuOptions) -> Self {
+    pub(crate) fn new(options: GpuOptions) -> Self {
         Self { options, ..Self::default() }
     }
 
     /// The same machine, with `rt` held to one tracer.
-    pub fn with_tracer(&self, tracer: Option<Tracer>) -> Self {
+    pub(crate) fn with_tracer(&self, tracer: Option<Tracer>) -> Self {
         Self { tracer, ..self.clone() }
     }
 
     /// The same machine, splitting its arrays at `bytes`.
-    pub fn with_binding_limit(&self, bytes: u64) -> Self {
+    #[cfg(test)]
+    pub(crate) fn with_binding_limit(&self, bytes: u64) -> Self {
         let gpu = self.gpu().and_then(|gpu| gpu.clone().with_binding_limit(Some(bytes)));
         Self { gpu: Arc::new(gpu.into()), ..self.clone() }
     }

@@ -109,7 +109,7 @@ impl Simulation {
     /// Changes a key. The state carries on if the key allows it. If the change is refused, nothing has changed.
     pub(crate) fn edit(&mut self, key: &Key, value: toml::Value) -> Result<()> {
         let scene = self.scene.with(key, value.clone())?;
-        if key.name.starts_with("view.") {
+        if key.is_view() {
             self.loaded.settings.set(key.name, value, "edit");
             self.scene = scene;
             return Ok(());
@@ -143,7 +143,7 @@ impl Simulation {
     }
 
     /// Takes up to `steps` steps, as many as the reference can follow at once, and compares them with it.
-    pub fn advance_checked(&mut self, steps: u64) -> Result<Difference> {
+    pub(crate) fn advance_checked(&mut self, steps: u64) -> Result<Difference> {
         let (progress, difference) = self.running.advance_checked(steps)?;
         self.count(progress);
         Ok(difference)

@@ -76,12 +76,11 @@ enum Tree {
 
 impl Bvh {
     pub fn new(gpu: &Gpu, tracer: Tracer, kind: Primitive, capacity: u32) -> Result<Self> {
-        let (mut usage, mut limit) = (wgpu::BufferUsages::STORAGE, gpu.binding_limit);
+        let mut usage = wgpu::BufferUsages::STORAGE;
         if tracer == Tracer::Query {
             usage |= wgpu::BufferUsages::BLAS_INPUT;
-            limit = limit.min(u64::from(gpu.caps.limits.max_blas_primitive_count) * kind.bytes() as u64);
         }
-        let primitives = gpu.allocate("primitives", capacity as usize, kind.bytes(), limit, usage)?;
+        let primitives = gpu.allocate("primitives", capacity as usize, kind.bytes(), gpu.binding_limit, usage)?;
         let tree = match tracer {
             Tracer::Query => Tree::Query(query::Scene::new(gpu, kind, &primitives)),
             Tracer::Compute => Tree::Compute(Box::new(compute::Tree::new(gpu, kind, &primitives, capacity)?)),

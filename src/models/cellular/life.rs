@@ -19,10 +19,15 @@ const RULE: Key =
 const DENSITY: Key =
     Key::new("start.density", Holds::Number(0.0, 1.0), "The share of live cells in a random start. Default 0.5.")
         .slider(0.0, 1.0);
+const MIXED: Key = Key::new(
+    "start.mixed",
+    Holds::Flag,
+    "Whether the cells of a random start take any state from 1 up, rather than all 1. Default false.",
+);
 
 pub const KIND: Kind = Kind {
     name: "life",
-    keys: &[&RULE, &SIZE, &BOUNDARY, &DENSITY, &SEED],
+    keys: &[&RULE, &SIZE, &BOUNDARY, &DENSITY, &MIXED, &SEED],
     reads: |data| matches!(data, Data::Cells(_)),
     state_is_whole: true,
     palette: "magma",
@@ -75,7 +80,11 @@ fn load(input: &mut Input) -> Result<Arc<dyn Launch>> {
         Box::new(move || centred(&pattern, size, states))
     } else {
         let (density, seed) = (input.settings.get(&DENSITY, 0.5)?, input.settings.get(&SEED, 1)?);
-        Box::new(move || Cells::random(size, states, density, Stream::new(seed, 0)))
+        let mixed = states > 2 && input.settings.get(&MIXED, false)?;
+        Box::new(move || {
+            let cells = Cells::random(size, states, density, Stream::new(seed, 0));
+            if mixed { cells.with_random_ages(Stream::new(seed, 1)) } else { cells }
+        })
     };
 
     let radius = rule.radius as i32;

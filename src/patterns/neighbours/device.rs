@@ -285,3 +285,15 @@ impl<R: PairRule> Stepper<Neighbours<R>> for Device {
         Ok(Held::Device(self.canonical.clone()))
     }
 }
+
+#[cfg(test)]
+impl Device {
+    /// The length of each particle's list, by id.
+    pub fn list_lengths(&self) -> Vec<u32> {
+        let read =
+            |wanted| self.store.arrays.iter().find(|(name, _)| *name == wanted).unwrap().1.read::<u32>(&self.store.gpu);
+        let mut lengths: Vec<_> = read("ids").unwrap().into_iter().zip(read("lengths").unwrap()).collect();
+        lengths.sort_unstable();
+        lengths.into_iter().map(|(_, length)| length).collect()
+    }
+}

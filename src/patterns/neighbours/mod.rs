@@ -10,6 +10,8 @@ mod grid;
 mod reference;
 mod rt;
 mod tensor;
+#[cfg(test)]
+mod tests;
 
 pub use device::DeviceParticles;
 
@@ -47,6 +49,14 @@ pub struct Neighbours<R> {
 }
 
 impl<R> Neighbours<R> {
+    fn search(&self, gpu: &Gpu, unit: Unit) -> Result<Box<dyn device::Search>> {
+        Ok(match unit {
+            Unit::Plain => Box::new(gpu::Cells),
+            Unit::Tensor { .. } => Box::new(tensor::Tiles),
+            Unit::Rays(tracer) => Box::new(rt::Rays::new(gpu, tracer, self.count, self.size)?),
+        })
+    }
+
     /// How far the lists reach.
     fn reach(&self) -> f32 {
         self.cutoff * (1.0 + SKIN)
@@ -125,12 +135,7 @@ impl<R: PairRule> Pattern for Neighbours<R> {
     }
 
     fn on_gpu(&self, gpu: &Gpu, unit: Unit, state: DeviceParticles) -> Result<Box<dyn Stepper<Self>>> {
-        let search: Box<dyn device::Search> = match unit {
-            Unit::Plain => Box::new(gpu::Cells),
-            Unit::Tensor { .. } => Box::new(tensor::Tiles),
-            Unit::Rays(tracer) => Box::new(rt::Rays::new(gpu, tracer, self.count, self.size)?),
-        };
-        Ok(Box::new(device::Device::new(gpu, self, search, state)?))
+        Ok(Box::new(device::Device::new(gpu, self, self.search(gpu, unit)?, state)?))
     }
 
     fn upload(&self, gpu: &Gpu, state: &Particles) -> Result<DeviceParticles> {

@@ -52,6 +52,17 @@ impl Cells {
         cells
     }
 
+    /// Gives each live cell a random state from 1 up.
+    pub fn with_random_ages(mut self, stream: Stream) -> Self {
+        let ([width, height], others) = (self.size(), self.states() - 1);
+        for (x, y) in (0..height).flat_map(|y| (0..width).map(move |x| (x, y))) {
+            if self.get(x, y) == 1 {
+                self.set(x, y, 1 + stream.below(u64::from(y) << 32 | u64::from(x), others) as u8);
+            }
+        }
+        self
+    }
+
     pub fn size(&self) -> [u32; 2] {
         [self.shape[0], self.shape[1]]
     }

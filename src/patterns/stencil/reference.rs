@@ -1,5 +1,7 @@
 //! The right answer: every neighbour of every cell, one at a time.
 
+use rayon::prelude::*;
+
 use super::{Cells, Stencil};
 use crate::patterns::Difference;
 use crate::random::Stream;
@@ -84,14 +86,14 @@ pub fn check(stencil: &Stencil, before: &Cells, after: &Cells, steps: u64) -> Di
     let reach = i64::from(stencil.weights.radius()) * steps as i64;
     let read = |cells: &Cells, x, y| locate(stencil, x, y).map_or(0, |(x, y)| cells.get(x, y));
     let windows = windows(stencil, steps);
-    let mut wrong = 0;
-    for (corner, size) in &windows {
+    let wrong = windows.par_iter().map(|(corner, size)| {
         let (corner, size) = (corner.map(i64::from), size.map(i64::from));
         let start =
             Patch::new(corner.map(|at| at - reach), size.map(|side| side + 2 * reach), |x, y| read(before, x, y));
         let expected = (0..steps).fold(start, |patch, _| step(stencil, &patch));
         let got = Patch::new(corner, size, |x, y| read(after, x, y));
-        wrong += expected.cells.iter().zip(&got.cells).filter(|(expected, got)| expected != got).count();
-    }
+        expected.cells.iter().zip(&got.cells).filter(|(expected, got)| expected != got).count()
+    });
+    let wrong: usize = wrong.sum();
     Difference { error: wrong as f64, tolerance: 0.0, measure: "cells that differ", sampled: windows.len() > 1 }
 }

@@ -4,7 +4,7 @@
 // A workgroup decides a block, and each of its COLUMNS subgroups a stack of STACK tiles. Tile j of a stack holds the
 // rows j, j + STACK, j + 2·STACK and so on, so that the cells of one tile, shifted by a row, are the next tile's:
 // a tile is loaded once and used STACK times. Where the weights are mirrored, the two rows that share a matrix are
-// added first (FOLD), which halves the products.
+// added first (FOLD), which halves the products. Rows of weights are taken in RUNS unrolled runs of RUN_ROWS.
 #include "patterns/stencil/block.wgsl"
 
 const THREADS = u32(COLUMNS * MOST_LANES);
@@ -56,21 +56,24 @@ fn sweep(thread: Thread, lane: Lane) {
         let offset = vec2(part % PATCHES_ACROSS * PATCH_SPAN * TILE - REACH, part / PATCHES_ACROSS * PATCH_ROWS - RADIUS);
         stage_window(corner + offset, thread.local);
         workgroupBarrier();
-        for (var k = 0u; k < PATCH_SPAN; k++) {
-            let quad = (column + k) * TILE / 4u;
-            let matrices = (u32(part) * PATCH_SPAN + k) * PRODUCTS * TILE * TILE;
-#for row in range(PRODUCTS)
-#set mirror = 2 * RADIUS - row
-#for shift in range(PATCH_ROWS + STACK - 1)
-#set first_use = [0, shift - STACK + 1] | max
-#if row == ([first_use, [0, 2 * RADIUS - shift] | max] | min if FOLD else first_use)
-            let cells{{ shift }} = coopLoadT<Left>(&window[window_row({{ shift }}u) + quad], WINDOW_PITCH);
+        for (var run = 0u; run < PATCH_SPAN * RUNS; run++) {
+            let quad = (column + run / RUNS) * TILE / 4u;
+            let descent = run % RUNS * (RUN_ROWS / STACK) * WINDOW_PITCH;
+            let matrices = (u32(part) * PATCH_SPAN * RUNS + run) * RUN_ROWS * TILE * TILE;
+#for row in range(RUN_ROWS)
+#for j in range(STACK)
+#if row == 0 or j == STACK - 1
+            let upper{{ row + j }} = coopLoadT<Left>(&window[window_row({{ row + j }}u) + quad + descent], WINDOW_PITCH);
+#endif
+#set mirrored = 2 * RADIUS - row + j
+#if FOLD and (row == 0 or j == 0)
+            let lower{{ mirrored }} = coopLoadT<Left>(&window[window_row({{ mirrored }}u) + quad - descent], WINDOW_PITCH);
 #endif
 #endfor
             let weights{{ row }} = coopLoadT<Right>(&toeplitz[matrices + {{ row * TILE * TILE }}u], TILE);
 #for j in range(STACK)
-#set folded = " + cells" ~ (mirror + j) if FOLD and mirror != row else ""
-            sum{{ j }} = coopMultiplyAdd(cells{{ row + j }}{{ folded }}, weights{{ row }}, sum{{ j }});
+#set folded = " + lower" ~ (2 * RADIUS - row + j) if FOLD else ""
+            sum{{ j }} = coopMultiplyAdd(upper{{ row + j }}{{ folded }}, weights{{ row }}, sum{{ j }});
 #endfor
 #endfor
         }

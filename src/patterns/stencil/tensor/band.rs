@@ -8,6 +8,12 @@ use crate::patterns::stencil::device::{Dense, Device, strip_rows};
 /// f16 holds every whole number up to here.
 const EXACT_IN_F16: u32 = 2048;
 
+/// The band kernel is fully unrolled, and a software driver would take minutes to compile a wide one.
+pub fn suits(device: &Device) -> bool {
+    let weights = &device.stencil.weights;
+    weights.is_box() && (weights.radius() <= 32 || !device.gpu.caps.software())
+}
+
 pub fn dense(device: &Device) -> Result<Dense> {
     let (shader, tile) = device.shader("tensor/band").with_matrices()?;
     let weights = &device.stencil.weights;

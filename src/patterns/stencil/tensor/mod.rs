@@ -9,7 +9,7 @@ use super::device::{Device, Sweep};
 use crate::error::Result;
 
 pub fn sweep(device: &Device) -> Result<Box<dyn Sweep>> {
-    Ok(Box::new(if device.stencil.weights.is_box() { band::dense(device)? } else { toeplitz::dense(device)? }))
+    Ok(Box::new(if band::suits(device) { band::dense(device)? } else { toeplitz::dense(device)? }))
 }
 
 /// Appends a tile, row by row.

@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::gpu::tuned;
 use crate::patterns::stencil::device::{Dense, Device};
 
-/// The most rows of weights that one unrolled run of products takes in.
+/// The most rows of weights in a patch, or pairs of rows if they are folded.
 const MOST_ROWS: u32 = 33;
 
 pub fn dense(device: &Device) -> Result<Dense> {
@@ -25,17 +25,22 @@ pub fn dense(device: &Device) -> Result<Dense> {
     };
     let fold = weights.is_mirrored() && radius < MOST_ROWS && fits(side, span.min(3));
     let patches_down = if fold { 1 } else { side.div_ceil(MOST_ROWS) };
-    let patch_rows = side.div_ceil(patches_down);
+    let rows = if fold { radius + 1 } else { side.div_ceil(patches_down) };
+    // A software driver takes about a tenth of a second to compile each product, so it gets few.
+    let run_rows = if device.gpu.caps.software() { stack } else { rows };
+    let products = rows.next_multiple_of(run_rows);
+    let patch_rows = if fold { side } else { products };
     let patches_across = (1..span).find(|&patches| fits(patch_rows, span.div_ceil(patches))).unwrap_or(span);
     let patch_span = span.div_ceil(patches_across);
-    let products = if fold { radius + 1 } else { patch_rows };
 
     let mut tiles = Vec::new();
     for first_row in (0..patches_down).map(|patch| patch * patch_rows) {
         for k in 0..patches_across * patch_span {
             for row in first_row..first_row + products {
                 let (dx, dy) = ((k * tile) as i32 - reach as i32, row as i32 - radius as i32);
-                push_tile(&mut tiles, tile, |from, to| weights.at(dx + from - to, dy));
+                // Folding adds the centre row to itself.
+                let share = if fold { (1 - dy.signum()) as f32 / 2.0 } else { 1.0 };
+                push_tile(&mut tiles, tile, |from, to| share * weights.at(dx + from - to, dy));
             }
         }
     }
@@ -44,7 +49,8 @@ pub fn dense(device: &Device) -> Result<Dense> {
         .define("COLUMNS", columns)
         .define("REACH", reach)
         .define("FOLD", fold)
-        .define("PRODUCTS", products)
+        .define("RUN_ROWS", run_rows)
+        .define("RUNS", products / run_rows)
         .define("PATCH_ROWS", patch_rows)
         .define("PATCH_SPAN", patch_span)
         .define("PATCHES_DOWN", patches_down)

@@ -1,0 +1,95 @@
+//! The recent past of a run: how long its steps took, and what they cost.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::time::{Duration, Instant};
+
+use crate::measure::Spread;
+use crate::measure::energy::{Meter, Power};
+use crate::patterns::{Backend, Progress};
+
+/// Batches are merged into samples of at least this long.
+const SAMPLE_TIME: Duration = Duration::from_millis(40);
+const KEPT_SAMPLES: usize = 400;
+/// Figures are taken over this much of the past.
+const WINDOW: Duration = Duration::from_secs(2);
+
+#[derive(Debug, Clone, Copy)]
+pub struct Sample {
+    pub backend: Backend,
+    began: Instant,
+    steps: u64,
+    busy: Duration,
+    /// Timed by the GPU, rather than by the wall clock.
+    stamped: bool,
+}
+
+impl Sample {
+    pub fn step_seconds(&self) -> f64 {
+        self.busy.as_secs_f64() / self.steps as f64
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Figures {
+    pub step_seconds: f64,
+    pub stamped: bool,
+    pub steps_per_second: f64,
+    pub power: Power,
+}
+
+impl Figures {
+    pub fn step_joules(&self) -> f64 {
+        self.power.watts / self.steps_per_second
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct History {
+    pub samples: VecDeque<Sample>,
+    /// The latest figures of each backend that has run.
+    pub figures: BTreeMap<Backend, Figures>,
+    /// Since when the run has gone on at one pace on one backend.
+    steady: Option<Instant>,
+}
+
+impl History {
+    /// Keeps the figures from mixing what comes now with what came before.
+    pub fn interrupt(&mut self) {
+        self.steady = None;
+    }
+
+    pub fn record(&mut self, backend: Backend, progress: Progress, wall: Duration, meter: &Meter) {
+        if progress.steps == 0 {
+            return;
+        }
+        let began = Instant::now() - wall;
+        let steady = *self.steady.get_or_insert(began);
+        let (steps, busy) = (progress.steps, progress.busy.unwrap_or(wall));
+        match self.samples.back_mut() {
+            Some(last) if last.began >= steady && began < last.began + SAMPLE_TIME => {
+                (last.steps, last.busy) = (last.steps + steps, last.busy + busy);
+            }
+            _ => self.samples.push_back(Sample { backend, began, steps, busy, stamped: progress.busy.is_some() }),
+        }
+        if self.samples.len() > KEPT_SAMPLES {
+            self.samples.pop_front();
+        }
+
+        let within = |sample: &&Sample| sample.began >= steady && sample.began + WINDOW + SAMPLE_TIME >= began;
+        let recent: Vec<&Sample> = self.samples.iter().rev().take_while(within).collect();
+        let (newest, oldest) = (recent[0], recent[recent.len() - 1]);
+        // From the start of the oldest sample to the start of the newest, so that waiting between steps counts too.
+        let whole = &recent[usize::from(recent.len() > 1)..];
+        let span = if recent.len() > 1 { newest.began - oldest.began } else { oldest.began.elapsed() };
+        let busy: Duration = whole.iter().map(|sample| sample.busy).sum();
+        let figures = Figures {
+            step_seconds: Spread::of(recent.iter().map(|sample| sample.step_seconds()))
+                .expect("there is a sample")
+                .median,
+            stamped: newest.stamped,
+            steps_per_second: whole.iter().map(|sample| sample.steps).sum::<u64>() as f64 / span.as_secs_f64(),
+            power: meter.power(backend, oldest.began, busy.as_secs_f64() / span.as_secs_f64()),
+        };
+        self.figures.insert(backend, figures);
+    }
+}

@@ -1,0 +1,30 @@
+//! The system's file dialogs, each waited for on a thread of its own.
+
+use std::path::PathBuf;
+
+use rfd::{AsyncFileDialog, FileHandle};
+
+use crate::app::worker::{Command, Status, Worker};
+use crate::formats::EXTENSIONS;
+
+pub fn open(worker: &Worker) {
+    let dialog = AsyncFileDialog::new().add_filter("Scenes and data", &[&["toml"], EXTENSIONS].concat());
+    when_chosen(dialog.add_filter("All files", &["*"]).pick_file(), worker, Command::Open);
+}
+
+pub fn save(worker: &Worker, status: &Status) {
+    let name = format!("{}-{}.toml", status.scene.name().replace('/', "-"), status.step);
+    let dialog = AsyncFileDialog::new().set_file_name(name).add_filter("Scene that resumes from here", &["toml"]);
+    when_chosen(dialog.add_filter("Data", status.loaded.model.formats()).save_file(), worker, Command::Save);
+}
+
+fn when_chosen(
+    choice: impl Future<Output = Option<FileHandle>> + Send + 'static,
+    worker: &Worker,
+    command: fn(PathBuf) -> Command,
+) {
+    let commands = worker.commands().clone();
+    std::thread::spawn(move || {
+        pollster::block_on(choice).map(|file| commands.send(command(file.path().into())).is_ok())
+    });
+}

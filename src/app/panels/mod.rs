@@ -1,0 +1,101 @@
+//! The layout of the window, and its keys.
+
+mod backends;
+mod files;
+mod instruments;
+mod library;
+mod parameters;
+mod stage;
+mod transport;
+
+use std::sync::Arc;
+
+use egui::{CentralPanel, Frame, Key, Modifiers, Panel, ScrollArea, Ui};
+
+use super::theme;
+use super::worker::{Command, Status, Worker};
+use crate::measure::energy::Meter;
+use crate::patterns::Backend;
+use crate::sim::Simulation;
+
+pub struct Panels {
+    worker: Worker,
+    meter: Arc<Meter>,
+    library: library::Library,
+    parameters: parameters::Parameters,
+    stage: stage::Stage,
+}
+
+impl Panels {
+    pub fn new(simulation: Simulation) -> Self {
+        let meter = Arc::new(Meter::new(simulation.machine()));
+        Self {
+            worker: Worker::start(simulation, meter.clone()),
+            meter,
+            library: library::Library::new(),
+            parameters: parameters::Parameters::default(),
+            stage: stage::Stage::default(),
+        }
+    }
+
+    pub fn stop(&mut self) {
+        self.worker.stop();
+    }
+
+    pub fn title(&self) -> String {
+        let Status { scene, backend, step, playing, .. } = &*self.worker.status();
+        format!("{} – {backend} – step {step}{} – tensoray", scene.title(), if *playing { "" } else { " (paused)" })
+    }
+
+    pub fn is_lively(&self) -> bool {
+        let status = self.worker.status();
+        status.playing || status.busy.is_some()
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, painter: &mut egui_wgpu::Renderer) {
+        let (status, worker) = (self.worker.status(), &self.worker);
+        self.stage.take_keys(ui);
+        take_keys(ui, worker, &status);
+        Panel::top("backends").frame(theme::panel()).show(ui, |ui| backends::show(ui, &status, worker));
+        Panel::left("library").frame(theme::panel()).resizable(false).exact_size(264.0).show(ui, |ui| {
+            ScrollArea::vertical().show(ui, |ui| {
+                self.library.show(ui, &status, worker);
+                self.parameters.show(ui, &status, worker);
+            });
+        });
+        Panel::right("instruments").frame(theme::panel()).resizable(false).exact_size(300.0).show(ui, |ui| {
+            ScrollArea::vertical().show(ui, |ui| instruments::show(ui, &status, &self.meter));
+        });
+        Panel::bottom("transport").frame(theme::panel()).show(ui, |ui| transport::show(ui, &status, worker));
+        CentralPanel::default()
+            .frame(Frame::new().fill(theme::STAGE))
+            .show(ui, |ui| self.stage.show(ui, &status, painter));
+    }
+}
+
+/// Whether `key` was pressed on its own, outside any text field.
+fn pressed(ui: &Ui, key: Key) -> bool {
+    !ui.ctx().text_edit_focused() && ui.input_mut(|input| input.consume_key(Modifiers::NONE, key))
+}
+
+fn take_keys(ui: &Ui, worker: &Worker, status: &Status) {
+    for (key, &backend) in [Key::Num1, Key::Num2, Key::Num3, Key::Num4].into_iter().zip(Backend::ALL) {
+        if pressed(ui, key) {
+            worker.send(Command::Switch(backend));
+        }
+    }
+    for (key, command) in [(Key::Space, Command::PlayOrPause), (Key::Period, Command::Step), (Key::R, Command::Reset)] {
+        if pressed(ui, key) {
+            worker.send(command);
+        }
+    }
+    if ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::O)) {
+        files::open(worker);
+    }
+    if ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::S)) {
+        files::save(worker, status);
+    }
+    if let Some(path) = ui.input(|input| input.raw.dropped_files.last().map(|file| file.path().to_owned())) {
+        worker.send(Command::Open(path));
+    }
+}

@@ -1,0 +1,86 @@
+//! A control for each key that the model uses, made from the key's declaration.
+
+use egui::{ComboBox, DragValue, Grid, Response, Slider, SliderClamping, TextEdit, Ui};
+use toml::Value;
+
+use crate::app::theme;
+use crate::app::worker::{Command, Status, Worker};
+use crate::models::settings::{Holds, Key};
+use crate::scene::PALETTE;
+
+#[derive(Default)]
+pub struct Parameters {
+    /// The value under the user's hand, which the simulation may not have yet.
+    draft: Option<(&'static str, Value)>,
+}
+
+impl Parameters {
+    pub fn show(&mut self, ui: &mut Ui, status: &Status, worker: &Worker) {
+        let settings = &status.loaded.settings;
+        let keys =
+            || status.scene.model_keys().iter().copied().chain([&PALETTE]).filter(|key| settings.is_used(key.name));
+        for (heading, live) in [("Parameters", true), ("Start again with", false)] {
+            theme::section(ui, heading);
+            Grid::new(heading).num_columns(2).min_col_width(68.0).show(ui, |ui| {
+                for key in keys().filter(|key| key.is_live() == live) {
+                    let Ok(Some(value)) = settings.peek(key) else { continue };
+                    if !matches!(key.holds, Holds::Choice([_]) | Holds::Numbers(..)) {
+                        ui.label(theme::small(key.name.rsplit('.').next().unwrap_or(key.name)))
+                            .on_hover_text(key.about);
+                        self.edit(ui, key, value, worker);
+                        ui.end_row();
+                    }
+                }
+            });
+        }
+    }
+
+    fn edit(&mut self, ui: &mut Ui, key: &'static Key, actual: Value, worker: &Worker) {
+        let draft = self.draft.take_if(|(name, _)| *name == key.name);
+        let mut value = draft.map_or(actual.clone(), |(_, value)| value);
+        let response = control(ui, key, &mut value);
+        let held = response.dragged() || response.has_focus();
+        // A live number follows the hand. Anything else would be rebuilt, or half typed, on the way.
+        let follows = key.is_live() && response.dragged() && response.changed();
+        if value != actual && (follows || !held) {
+            worker.send(Command::Edit(key, value.clone()));
+        }
+        if held {
+            self.draft = Some((key.name, value));
+        }
+    }
+}
+
+fn control(ui: &mut Ui, key: &Key, value: &mut Value) -> Response {
+    ui.spacing_mut().slider_width = 88.0;
+    ui.spacing_mut().button_padding.x = 5.0;
+    match (key.holds, value, key.slider) {
+        (_, Value::Float(number), Some([low, high])) => {
+            let slider = Slider::new(number, low..=high).logarithmic(low > 0.0 && high / low > 50.0);
+            ui.add(slider.clamping(SliderClamping::Never).max_decimals(4))
+        }
+        (_, Value::Integer(whole), Some([low, high])) => {
+            let slider = Slider::new(whole, low as i64..=high as i64).logarithmic(high / low > 200.0);
+            ui.add(slider.clamping(SliderClamping::Never))
+        }
+        (_, Value::Float(number), None) => ui.add(DragValue::new(number).speed(0.01)),
+        (_, Value::Integer(whole), None) => ui.add(DragValue::new(whole)),
+        (_, Value::Boolean(flag), _) => ui.checkbox(flag, ""),
+        (Holds::Choice(names), Value::String(chosen), _) => {
+            let choices = ComboBox::from_id_salt(key.name).width(150.0).selected_text(chosen.clone());
+            choices
+                .show_ui(ui, |ui| names.iter().for_each(|&name| _ = ui.selectable_value(chosen, name.into(), name)))
+                .response
+        }
+        (_, Value::String(text), _) => ui.add(TextEdit::singleline(text).desired_width(150.0)),
+        (_, Value::Array(values), _) => {
+            let each = ui.horizontal(|ui| {
+                let responses = values.iter_mut().map(|value| control(ui, key, value));
+                // Whichever is in use stands for all.
+                responses.reduce(|a, b| if b.dragged() || b.has_focus() { b } else { a })
+            });
+            each.inner.unwrap_or(each.response)
+        }
+        (_, other, _) => ui.label(other.to_string()),
+    }
+}

@@ -1,0 +1,131 @@
+//! The simulation itself: pan, zoom and orbit, and the messages that appear over it.
+
+use std::time::{Duration, Instant};
+
+use egui::{Align2, Area, Color32, Id, Key, PointerButton, Rect, Response, RichText, Sense, TextureId, Ui, pos2, vec2};
+use glam::Vec2;
+
+use super::pressed;
+use crate::app::theme;
+use crate::app::worker::Status;
+use crate::error::Result;
+use crate::models::Picture;
+use crate::render::{Camera, Renderer};
+
+const NEWS_TIME: Duration = Duration::from_secs(4);
+
+#[derive(Default)]
+pub struct Stage {
+    camera: Camera,
+    opened: u64,
+    renderer: Option<(Renderer, TextureId)>,
+    /// When the message that the user has closed was posted.
+    dismissed: Option<Instant>,
+}
+
+impl Stage {
+    pub fn take_keys(&mut self, ui: &Ui) {
+        if pressed(ui, Key::F) {
+            self.camera = Camera::default();
+        }
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, status: &Status, painter: &mut egui_wgpu::Renderer) {
+        let (rect, response) = ui.allocate_exact_size(ui.available_size().max(vec2(1.0, 1.0)), Sense::click_and_drag());
+        if std::mem::replace(&mut self.opened, status.opened) != status.opened || response.double_clicked() {
+            self.camera = Camera::default();
+        }
+        if let Some(picture) = &status.picture {
+            self.steer(ui, &response, matches!(picture, Picture::Spheres { .. }));
+            let pixels = (rect.size() * ui.pixels_per_point()).round();
+            match self.draw(picture, [pixels.x as u32, pixels.y as u32], status, painter) {
+                Ok(texture) => {
+                    _ = ui.painter().image(
+                        texture,
+                        rect,
+                        Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)),
+                        Color32::WHITE,
+                    )
+                }
+                Err(error) => {
+                    _ = ui.painter().text(
+                        rect.center(),
+                        Align2::CENTER_CENTER,
+                        error,
+                        theme::strong(14.0),
+                        theme::WARNING,
+                    )
+                }
+            }
+        }
+        if ui.input(|input| !input.raw.hovered_files.is_empty()) {
+            ui.painter().rect_filled(rect, 0, theme::STAGE.gamma_multiply(0.8));
+            ui.painter().text(rect.center(), Align2::CENTER_CENTER, "Drop to open", theme::strong(24.0), theme::TEXT);
+        }
+        self.message(ui, rect, status);
+    }
+
+    fn steer(&mut self, ui: &Ui, response: &Response, orbits: bool) {
+        let in_heights = |offset: egui::Vec2| Vec2::new(offset.x, offset.y) / response.rect.height();
+        if orbits && response.dragged_by(PointerButton::Primary) && !ui.input(|input| input.modifiers.shift) {
+            self.camera.orbit(in_heights(response.drag_delta()));
+        } else {
+            self.camera.pan(in_heights(response.drag_delta()));
+        }
+        if let Some(pointer) = response.hover_pos() {
+            let factor = ui.input(|input| input.zoom_delta() * (input.smooth_scroll_delta.y / 250.0).exp());
+            self.camera.zoom(factor, in_heights(pointer - response.rect.center()));
+        }
+    }
+
+    fn draw(
+        &mut self,
+        picture: &Picture,
+        size: [u32; 2],
+        status: &Status,
+        painter: &mut egui_wgpu::Renderer,
+    ) -> Result<TextureId> {
+        let gpu = status.machine.gpu()?;
+        let size = size.map(|side| side.clamp(1, gpu.caps.limits.max_texture_dimension_2d));
+        if let Some((_, texture)) = self.renderer.take_if(|(renderer, _)| renderer.size() != size) {
+            painter.free_texture(&texture);
+        }
+        let (renderer, texture) = match &mut self.renderer {
+            Some(made) => made,
+            None => {
+                let renderer = Renderer::new(gpu, size)?;
+                let texture = painter.register_native_texture(&gpu.device, &renderer.target, wgpu::FilterMode::Nearest);
+                self.renderer.insert((renderer, texture))
+            }
+        };
+        renderer.draw(picture, &self.camera, &status.loaded.palette())?;
+        Ok(*texture)
+    }
+
+    fn message(&mut self, ui: &Ui, stage: Rect, status: &Status) {
+        let message = status.message.as_ref().filter(|(posted, message)| {
+            self.dismissed != Some(*posted) && (message.is_err() || posted.elapsed() < NEWS_TIME)
+        });
+        // Most work is done before anyone could read about it.
+        let busy = ui.ctx().animate_bool_with_time(Id::unique("busy"), status.busy.is_some(), 0.4) > 0.9;
+        let busy = status.busy.filter(|_| busy);
+        if message.is_none() && busy.is_none() {
+            return;
+        }
+        let area =
+            Area::new(Id::unique("message")).pivot(Align2::CENTER_TOP).fixed_pos(stage.center_top() + vec2(0.0, 16.0));
+        area.show(ui.ctx(), |ui| {
+            ui.set_max_width((stage.width() - 60.0).clamp(100.0, 620.0));
+            theme::card().stroke((1.0, theme::RAISED)).show(ui, |ui| match message {
+                Some((_, Ok(news))) => _ = ui.label(news),
+                Some((posted, Err(error))) => {
+                    ui.label(RichText::new(error.to_string()).color(theme::WARNING));
+                    if ui.button("Close").clicked() || pressed(ui, Key::Escape) {
+                        self.dismissed = Some(*posted);
+                    }
+                }
+                None => _ = ui.horizontal(|ui| (ui.spinner(), ui.label(format!("{}…", busy.unwrap_or_default())))),
+            });
+        });
+    }
+}

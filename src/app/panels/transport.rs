@@ -1,0 +1,44 @@
+//! Play, pause, single step, reset and speed.
+
+use egui::{Align, Button, Layout, RichText, Slider, SliderClamping, Ui};
+
+use crate::app::theme;
+use crate::app::worker::{Command, Status, Worker};
+use crate::measure::units::grouped;
+use crate::scene::SPEED;
+
+const USUAL_SPEED: f64 = 60.0;
+
+pub fn show(ui: &mut Ui, status: &Status, worker: &Worker) {
+    ui.horizontal(|ui| {
+        let play = match (status.playing, status.finished) {
+            (true, _) => "Pause",
+            (false, true) => "Replay",
+            (false, false) => "Play",
+        };
+        for (label, key, command) in [
+            (play, "Space", Command::PlayOrPause),
+            ("Step", "Full stop", Command::Step),
+            ("Reset", "R", Command::Reset),
+        ] {
+            if ui.add(Button::new(label).min_size([62.0, 26.0].into())).on_hover_text(key).clicked() {
+                worker.send(command);
+            }
+        }
+        ui.add_space(6.0);
+        let speed = status.loaded.speed();
+        let (mut limit, mut unlimited) = (if speed > 0.0 { speed } else { USUAL_SPEED }, speed == 0.0);
+        ui.spacing_mut().slider_width = (ui.available_width() - 340.0).clamp(40.0, 170.0);
+        let slider = Slider::new(&mut limit, 1.0..=10_000.0).logarithmic(true).max_decimals(0).suffix(" /s");
+        let slid = ui
+            .add_enabled(!unlimited, slider.clamping(SliderClamping::Edits))
+            .on_hover_text("Steps a second")
+            .changed();
+        if ui.checkbox(&mut unlimited, "Flat out").changed() || slid {
+            worker.send(Command::Edit(&SPEED, if unlimited { 0.0 } else { limit }.into()));
+        }
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            ui.label(RichText::new(format!("step {}", grouped(status.step))).color(theme::MUTED));
+        });
+    });
+}

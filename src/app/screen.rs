@@ -1,0 +1,161 @@
+//! The window, its surface, and egui's way onto it.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use wgpu::CurrentSurfaceTexture;
+use winit::event::WindowEvent;
+use winit::event_loop::ActiveEventLoop;
+use winit::window::Window;
+
+use super::theme;
+use crate::error::{Error, Result};
+use crate::gpu::Gpu;
+
+/// Between frames where the display does not set the pace: while something moves, and at rest.
+const LIVELY_FRAME: Duration = Duration::from_millis(6);
+const IDLE_FRAME: Duration = Duration::from_millis(100);
+
+pub struct Screen {
+    surface: wgpu::Surface<'static>,
+    config: wgpu::SurfaceConfiguration,
+    configured: bool,
+    painter: egui_wgpu::Renderer,
+    input: egui_winit::State,
+    window: Arc<Window>,
+    gpu: Gpu,
+    title: String,
+    last_frame: Instant,
+    /// How soon egui wants the next frame.
+    wanted: Duration,
+}
+
+fn failed(error: impl std::fmt::Display) -> Error {
+    Error::Failed(format!("the window could not be opened: {error}"))
+}
+
+impl Screen {
+    pub fn open(events: &ActiveEventLoop, gpu: &Gpu) -> Result<Self> {
+        let room = events.primary_monitor().map(|monitor| monitor.size().to_logical::<f64>(monitor.scale_factor()));
+        let size = room.map_or([1440.0, 860.0], |room| [room.width.min(1600.0), room.height.min(900.0)]);
+        let attributes = Window::default_attributes()
+            .with_title("tensoray")
+            .with_theme(Some(winit::window::Theme::Dark))
+            .with_inner_size(winit::dpi::LogicalSize::new(size[0], size[1]))
+            .with_min_inner_size(winit::dpi::LogicalSize::new(900.0, 520.0));
+        let window = Arc::new(events.create_window(attributes).map_err(failed)?);
+        let surface = gpu.instance.create_surface(window.clone()).map_err(failed)?;
+        let cannot_show = || failed(format!("{} cannot draw to this display; `--adapter` picks another", gpu.name()));
+        let mut config = surface.get_default_config(&gpu.adapter, 1, 1).ok_or_else(cannot_show)?;
+        config.format =
+            egui_wgpu::preferred_framebuffer_format(&surface.get_capabilities(&gpu.adapter).formats).map_err(failed)?;
+        config.present_mode = wgpu::PresentMode::AutoVsync;
+
+        let context = egui::Context::default();
+        theme::apply(&context);
+        let largest = Some(gpu.caps.limits.max_texture_dimension_2d as usize);
+        let input = egui_winit::State::new(
+            context,
+            egui::ViewportId::ROOT,
+            &window,
+            Some(window.scale_factor() as f32),
+            None,
+            largest,
+        );
+        Ok(Self {
+            painter: egui_wgpu::Renderer::new(&gpu.device, config.format, Default::default()),
+            surface,
+            config,
+            configured: false,
+            input,
+            window,
+            gpu: gpu.clone(),
+            title: String::new(),
+            last_frame: Instant::now(),
+            wanted: Duration::ZERO,
+        })
+    }
+
+    pub fn take(&mut self, event: &WindowEvent) {
+        if self.input.on_window_event(&self.window, event).repaint {
+            self.wanted = Duration::ZERO;
+        }
+    }
+
+    /// Asks for a frame if one is due, and returns when to look again.
+    pub fn wake(&mut self, lively: bool) -> Instant {
+        // A software adapter draws on the cores that the simulation needs.
+        let shortest = if self.gpu.caps.software() { 8 * LIVELY_FRAME } else { LIVELY_FRAME };
+        let due = self.last_frame + if lively { shortest } else { self.wanted.clamp(shortest, IDLE_FRAME) };
+        if due > Instant::now() {
+            return due;
+        }
+        self.window.request_redraw();
+        Instant::now() + shortest
+    }
+
+    pub fn set_title(&mut self, title: String) {
+        if title != self.title {
+            self.window.set_title(&title);
+            self.title = title;
+        }
+    }
+
+    /// The next image to draw on, unless the window has none to give just now.
+    fn acquire(&mut self) -> Result<Option<wgpu::SurfaceTexture>> {
+        let (size, largest) = (self.window.inner_size(), self.gpu.caps.limits.max_texture_dimension_2d);
+        let size = [size.width.min(largest), size.height.min(largest)];
+        if size.contains(&0) {
+            return Ok(None);
+        }
+        if !self.configured || size != [self.config.width, self.config.height] {
+            [self.config.width, self.config.height] = size;
+            self.gpu.exclusively(|| self.surface.configure(&self.gpu.device, &self.config));
+        }
+        let answer = self.surface.get_current_texture();
+        self.configured = matches!(
+            answer,
+            CurrentSurfaceTexture::Success(_) | CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded
+        );
+        match answer {
+            CurrentSurfaceTexture::Success(image) | CurrentSurfaceTexture::Suboptimal(image) => return Ok(Some(image)),
+            CurrentSurfaceTexture::Lost => {
+                self.surface = self.gpu.instance.create_surface(self.window.clone()).map_err(failed)?
+            }
+            CurrentSurfaceTexture::Validation => self.gpu.check()?,
+            _ => {}
+        }
+        Ok(None)
+    }
+
+    pub fn frame(&mut self, mut show: impl FnMut(&mut egui::Ui, &mut egui_wgpu::Renderer)) -> Result<()> {
+        self.last_frame = Instant::now();
+        let Some(image) = self.acquire()? else { return Ok(()) };
+        let (context, (device, queue)) = (self.input.egui_ctx().clone(), (&self.gpu.device, &self.gpu.queue));
+        let mut output = context.run_ui(self.input.take_egui_input(&self.window), |ui| show(ui, &mut self.painter));
+        self.wanted = output.viewport_output.get(&egui::ViewportId::ROOT).map_or(IDLE_FRAME, |root| root.repaint_delay);
+        self.input.handle_platform_output(&self.window, output.platform_output);
+
+        for (id, deltas) in output.textures_delta.set.drain() {
+            deltas.iter().for_each(|delta| self.painter.update_texture(device, queue, id, delta));
+        }
+        let shapes = context.tessellate(output.shapes, output.pixels_per_point);
+        let size_in_pixels = [self.config.width, self.config.height];
+        let screen = egui_wgpu::ScreenDescriptor { size_in_pixels, pixels_per_point: output.pixels_per_point };
+        let mut encoder = self.gpu.encoder();
+        let uploads = self.painter.update_buffers(device, queue, &mut encoder, &shapes, &screen);
+        let attachment = wgpu::RenderPassColorAttachment {
+            view: &image.texture.create_view(&Default::default()),
+            depth_slice: None,
+            resolve_target: None,
+            ops: wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::BLACK), store: wgpu::StoreOp::Store },
+        };
+        let pass = wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() };
+        self.painter.render(&mut encoder.begin_render_pass(&pass).forget_lifetime(), &shapes, &screen);
+        self.gpu.submit(uploads.into_iter().chain([encoder.finish()]));
+        self.window.pre_present_notify();
+        queue.present(image);
+        output.textures_delta.free.drain().for_each(|id| self.painter.free_texture(&id));
+        Ok(())
+    }
+}

@@ -1,0 +1,87 @@
+//! Every colour and font of the window.
+
+use std::sync::Arc;
+
+use egui::{Color32, CornerRadius, FontData, FontFamily, FontId, Frame, Margin, RichText, Stroke, TextStyle, vec2};
+
+use crate::patterns::Backend;
+
+pub const STAGE: Color32 = Color32::from_rgb(12, 13, 18);
+pub const PANEL: Color32 = Color32::from_rgb(20, 22, 30);
+pub const CARD: Color32 = Color32::from_rgb(29, 32, 43);
+pub const RAISED: Color32 = Color32::from_rgb(42, 46, 61);
+pub const TEXT: Color32 = Color32::from_rgb(232, 235, 243);
+pub const MUTED: Color32 = Color32::from_rgb(150, 157, 177);
+pub const FAINT: Color32 = Color32::from_rgb(100, 106, 126);
+pub const ACCENT: Color32 = Color32::from_rgb(76, 88, 150);
+pub const WARNING: Color32 = Color32::from_rgb(255, 138, 128);
+
+/// From Okabe and Ito's set, which stays distinct to colour-blind eyes.
+pub fn backend(backend: Backend) -> Color32 {
+    match backend {
+        Backend::Cpu => Color32::from_rgb(230, 159, 0),
+        Backend::Gpu => Color32::from_rgb(86, 180, 233),
+        Backend::Tensor => Color32::from_rgb(0, 190, 140),
+        Backend::Rt => Color32::from_rgb(214, 131, 177),
+    }
+}
+
+pub fn strong(size: f32) -> FontId {
+    FontId::new(size, FontFamily::Name("strong".into()))
+}
+
+pub fn panel() -> Frame {
+    Frame::new().fill(PANEL).inner_margin(Margin::symmetric(14, 10))
+}
+
+pub fn card() -> Frame {
+    Frame::new().fill(CARD).corner_radius(8).inner_margin(10)
+}
+
+pub fn small(text: impl Into<String>) -> RichText {
+    RichText::new(text).small().color(MUTED)
+}
+
+pub fn section(ui: &mut egui::Ui, name: &str) {
+    ui.add_space(8.0);
+    ui.label(RichText::new(name.to_uppercase()).font(strong(10.5)).extra_letter_spacing(1.2).color(FAINT));
+}
+
+pub fn apply(context: &egui::Context) {
+    let mut fonts = egui::FontDefinitions::empty();
+    for (name, family, bytes) in [
+        ("regular", FontFamily::Proportional, &include_bytes!("../../assets/fonts/Inter-Regular.otf")[..]),
+        ("strong", strong(1.0).family, &include_bytes!("../../assets/fonts/Inter-SemiBold.otf")[..]),
+    ] {
+        fonts.font_data.insert(name.into(), Arc::new(FontData::from_static(bytes)));
+        fonts.families.insert(family, vec![name.into()]);
+    }
+    fonts.families.insert(FontFamily::Monospace, vec!["regular".into()]);
+    context.set_fonts(fonts);
+    context.set_theme(egui::Theme::Dark);
+    context.all_styles_mut(|style| {
+        for (kind, size) in [(TextStyle::Body, 13.0), (TextStyle::Button, 13.0), (TextStyle::Small, 11.5)] {
+            style.text_styles.insert(kind, FontId::proportional(size));
+        }
+        style.text_styles.insert(TextStyle::Heading, strong(18.0));
+        style.spacing.item_spacing = vec2(8.0, 6.0);
+        style.spacing.button_padding = vec2(9.0, 4.0);
+        style.interaction.selectable_labels = false;
+        let visuals = &mut style.visuals;
+        (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) = (PANEL, CARD, STAGE);
+        (visuals.selection.bg_fill, visuals.selection.stroke) = (ACCENT, Stroke::new(1.0, TEXT));
+        visuals.slider_trailing_fill = true;
+        let widgets = &mut visuals.widgets;
+        widgets.noninteractive.bg_stroke = Stroke::new(1.0, CARD);
+        for (widget, fill) in [
+            (&mut widgets.noninteractive, PANEL),
+            (&mut widgets.inactive, RAISED),
+            (&mut widgets.hovered, RAISED.lerp_to_gamma(TEXT, 0.1)),
+            (&mut widgets.active, ACCENT),
+            (&mut widgets.open, RAISED),
+        ] {
+            (widget.bg_fill, widget.weak_bg_fill, widget.fg_stroke.color) = (fill, fill, TEXT);
+            widget.corner_radius = CornerRadius::same(6);
+        }
+    });
+}

@@ -1,0 +1,289 @@
+//! The thread that owns the simulation. It takes commands, steps at the wanted pace, and posts what there is to show.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
+use std::sync::{Arc, Mutex};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use super::history::History;
+use crate::error::{Error, Result};
+use crate::gpu::Tracer;
+use crate::measure::energy::Meter;
+use crate::models::settings::Key;
+use crate::models::{Observables, Picture};
+use crate::patterns::Backend;
+use crate::scene::{Loaded, Scene};
+use crate::sim::{Machine, Pacer, Simulation};
+
+/// Drawing shares the queue, so a batch is kept well under a frame.
+const BATCH_TIME: Duration = Duration::from_millis(8);
+const PICTURE_INTERVAL: Duration = Duration::from_millis(7);
+const OBSERVE_INTERVAL: Duration = Duration::from_millis(250);
+
+pub enum Command {
+    /// A built-in name or a file.
+    Open(PathBuf),
+    Save(PathBuf),
+    Switch(Backend),
+    UseTracer(Tracer),
+    PlayOrPause,
+    Step,
+    Reset,
+    Edit(&'static Key, toml::Value),
+    Quit,
+}
+
+/// Everything that the window shows.
+#[derive(Clone)]
+pub struct Status {
+    pub scene: Scene,
+    pub loaded: Loaded,
+    pub machine: Machine,
+    /// Counts the scenes opened.
+    pub opened: u64,
+    pub backend: Backend,
+    /// Backends that turned this scene down, and why.
+    pub declined: BTreeMap<Backend, String>,
+    pub step: u64,
+    pub playing: bool,
+    pub finished: bool,
+    pub picture: Option<Picture>,
+    pub observables: Observables,
+    pub history: History,
+    /// What the worker is doing instead of stepping.
+    pub busy: Option<&'static str>,
+    /// The outcome of the last command that had something to say, and when.
+    pub message: Option<(Instant, Result<String>)>,
+}
+
+pub struct Worker {
+    commands: Sender<Command>,
+    posted: Arc<Mutex<Arc<Status>>>,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl Worker {
+    pub fn start(simulation: Simulation, meter: Arc<Meter>) -> Self {
+        let status = Status {
+            scene: simulation.scene().clone(),
+            loaded: simulation.loaded().clone(),
+            machine: simulation.machine().clone(),
+            opened: 0,
+            backend: simulation.backend(),
+            declined: BTreeMap::new(),
+            step: simulation.step(),
+            playing: true,
+            finished: false,
+            picture: None,
+            observables: Observables::new(),
+            history: History::default(),
+            busy: None,
+            message: None,
+        };
+        let (posted, (commands, inbox)) = (Arc::new(Mutex::new(Arc::new(status.clone()))), channel());
+        let now = Instant::now();
+        let runner = Runner {
+            simulation,
+            status,
+            posted: posted.clone(),
+            meter,
+            pacer: Pacer::new(BATCH_TIME),
+            due: now,
+            pictured: now,
+            observed: now,
+        };
+        Self { commands, posted, thread: Some(std::thread::spawn(move || runner.run(&inbox))) }
+    }
+
+    pub fn commands(&self) -> &Sender<Command> {
+        &self.commands
+    }
+
+    pub fn send(&self, command: Command) {
+        _ = self.commands.send(command);
+    }
+
+    pub fn status(&self) -> Arc<Status> {
+        self.posted.lock().unwrap().clone()
+    }
+
+    /// Waits for the batch in hand, since a device must not be in use while the process ends.
+    pub fn stop(&mut self) {
+        self.send(Command::Quit);
+        self.thread.take().map(JoinHandle::join);
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        self.stop();
+    }
+}
+
+struct Runner {
+    simulation: Simulation,
+    status: Status,
+    posted: Arc<Mutex<Arc<Status>>>,
+    meter: Arc<Meter>,
+    pacer: Pacer,
+    /// When the next step should be taken.
+    due: Instant,
+    pictured: Instant,
+    observed: Instant,
+}
+
+impl Runner {
+    fn run(mut self, inbox: &Receiver<Command>) {
+        self.show(true);
+        loop {
+            let wait =
+                if self.status.playing { self.due.saturating_duration_since(Instant::now()) } else { Duration::MAX };
+            let first = match inbox.recv_timeout(wait) {
+                Ok(command) => command,
+                Err(RecvTimeoutError::Disconnected) => return,
+                Err(RecvTimeoutError::Timeout) => {
+                    let stepped = self.keep_pace();
+                    self.report(stepped);
+                    self.show(!self.status.playing);
+                    continue;
+                }
+            };
+            let mut commands = std::iter::once(first).chain(inbox.try_iter()).peekable();
+            while let Some(command) = commands.next() {
+                match (&command, commands.peek()) {
+                    (Command::Quit, _) => return,
+                    // A slider sends faster than a model can be rebuilt, and only its last value matters.
+                    (Command::Edit(key, _), Some(Command::Edit(next, _))) if key.name == next.name => continue,
+                    _ => {}
+                }
+                let obeyed = self.obey(command);
+                self.report(obeyed);
+            }
+            self.status.history.interrupt();
+            (self.status.busy, self.due) = (None, Instant::now());
+            self.show(true);
+        }
+    }
+
+    fn report(&mut self, outcome: Result<()>) {
+        if let Err(error) = outcome {
+            self.status.message = Some((Instant::now(), Err(error)));
+        }
+    }
+
+    fn keep_pace(&mut self) -> Result<()> {
+        let (speed, mut steps) = (self.simulation.loaded().speed(), self.pacer.batch());
+        if speed > 0.0 {
+            let owed = 1 + (self.due.elapsed().as_secs_f64() * speed) as u64;
+            steps = steps.min(owed);
+            // A backend that cannot keep up runs flat out, but does not run up a debt.
+            let next = self.due + Duration::from_secs_f64((steps as f64 / speed).min(3600.0));
+            self.due = next.max(Instant::now() - BATCH_TIME);
+        }
+        self.advance(steps)
+    }
+
+    fn advance(&mut self, steps: u64) -> Result<()> {
+        let advanced = self.simulation.advance(steps);
+        self.status.playing &= advanced.is_ok() && !self.simulation.finished();
+        let (progress, wall) = advanced?;
+        self.pacer.record(progress.steps, wall);
+        self.status.history.record(self.simulation.backend(), progress, wall, &self.meter);
+        Ok(())
+    }
+
+    /// Announces work that may take a while, and may change how long a step takes.
+    fn begin(&mut self, work: &'static str) {
+        (self.status.busy, self.status.message, self.pacer) = (Some(work), None, Pacer::new(BATCH_TIME));
+        self.post();
+    }
+
+    fn obey(&mut self, command: Command) -> Result<()> {
+        match command {
+            Command::Open(name) => {
+                self.begin("Loading");
+                self.simulation =
+                    Simulation::new(Scene::open(name, &[""; 0])?, self.simulation.machine().clone(), None)?;
+                self.status.declined.clear();
+                (self.status.opened, self.status.history, self.status.playing) =
+                    (self.status.opened + 1, History::default(), true);
+            }
+            Command::Save(path) => {
+                self.begin("Saving");
+                self.simulation.save(&path)?;
+                self.status.message = Some((Instant::now(), Ok(format!("Saved {}", path.display()))));
+            }
+            Command::Switch(backend) => self.switch(backend, self.simulation.machine().tracer)?,
+            Command::UseTracer(tracer) => self.switch(self.simulation.backend(), Some(tracer))?,
+            Command::PlayOrPause => {
+                if self.simulation.finished() {
+                    self.simulation.reset()?;
+                }
+                self.status.playing ^= true;
+            }
+            Command::Step => {
+                self.status.playing = false;
+                self.status.history.interrupt();
+                self.advance(1)?;
+            }
+            Command::Reset => {
+                self.begin("Starting again");
+                self.status.playing |= self.simulation.finished();
+                self.simulation.reset()?;
+            }
+            Command::Edit(key, value) => {
+                if !key.is_view() {
+                    self.begin("Rebuilding");
+                    self.status.declined.clear();
+                    self.status.history.figures.clear();
+                }
+                let finished = self.simulation.finished();
+                self.simulation.edit(key, value)?;
+                self.status.playing |= finished && !self.simulation.finished();
+            }
+            Command::Quit => {}
+        }
+        Ok(())
+    }
+
+    fn switch(&mut self, backend: Backend, tracer: Option<Tracer>) -> Result<()> {
+        self.begin("Switching");
+        self.status.declined.remove(&backend);
+        self.simulation.switch_with(backend, tracer).inspect_err(|error| {
+            if let Error::Unavailable(why) = error {
+                self.status.declined.insert(backend, why.clone());
+            }
+        })
+    }
+
+    /// Posts the state, refreshing the parts that cost something only now and then, or if `everything` is due.
+    fn show(&mut self, everything: bool) {
+        if !everything && Instant::now() < self.pictured {
+            return;
+        }
+        let start = Instant::now();
+        let pictured = self.simulation.picture().map(|picture| self.status.picture = Some(picture));
+        self.report(pictured);
+        // Showing takes at most about a fifth of the time.
+        self.pictured = Instant::now() + PICTURE_INTERVAL.max(4 * start.elapsed()).min(OBSERVE_INTERVAL);
+        if everything || Instant::now() > self.observed {
+            let observed = self.simulation.observables().map(|observables| self.status.observables = observables);
+            self.report(observed);
+            self.observed = Instant::now() + OBSERVE_INTERVAL;
+        }
+        let (status, simulation) = (&mut self.status, &self.simulation);
+        (status.step, status.backend, status.finished) =
+            (simulation.step(), simulation.backend(), simulation.finished());
+        if everything {
+            (status.scene, status.loaded) = (simulation.scene().clone(), simulation.loaded().clone());
+            status.machine = simulation.machine().clone();
+        }
+        self.post();
+    }
+
+    fn post(&self) {
+        *self.posted.lock().unwrap() = Arc::new(self.status.clone());
+    }
+}

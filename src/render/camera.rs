@@ -1,0 +1,99 @@
+//! Where the viewer stands: over a flat world, or in orbit around a box.
+
+use glam::{Vec2, Vec3};
+
+/// The distance to the image plane, in heights of the picture.
+const FOCAL_LENGTH: f32 = 1.7;
+
+/// Lengths on screen are in heights of the picture, so a view survives a change of size.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Camera {
+    /// 1 fits the world in the picture.
+    zoom: f32,
+    /// From the world's middle to the picture's, at zoom 1.
+    pan: Vec2,
+    yaw: f32,
+    pitch: f32,
+}
+
+impl Default for Camera {
+    fn default() -> Self {
+        Self { zoom: 1.0, pan: Vec2::ZERO, yaw: 0.55, pitch: 0.38 }
+    }
+}
+
+/// A flat world's mapping to pixels.
+pub struct Flat {
+    /// The point of the world in the middle of the picture.
+    pub centre: Vec2,
+    pub pixels_per_unit: f32,
+}
+
+pub struct Perspective {
+    pub eye: Vec3,
+    pub right: Vec3,
+    pub down: Vec3,
+    pub forward: Vec3,
+    /// In pixels.
+    pub focal_length: f32,
+}
+
+impl Camera {
+    /// Moves the world with the pointer.
+    pub fn pan(&mut self, by: Vec2) {
+        self.pan = (self.pan - by / self.zoom).clamp_length_max(4.0);
+    }
+
+    /// Keeps the point `at`, measured from the picture's middle, where it is.
+    pub fn zoom(&mut self, factor: f32, at: Vec2) {
+        let zoom = (self.zoom * factor).clamp(0.2, 16384.0);
+        self.pan += at / self.zoom - at / zoom;
+        self.zoom = zoom;
+    }
+
+    pub fn orbit(&mut self, by: Vec2) {
+        self.yaw -= 3.0 * by.x;
+        self.pitch = (self.pitch + 3.0 * by.y).clamp(-1.55, 1.55);
+    }
+
+    /// `fill` is the share of the picture that the world takes at zoom 1.
+    pub fn flat(&self, world: Vec2, pixels: Vec2, fill: f32) -> Flat {
+        let fitted = fill * (pixels / world).min_element();
+        Flat { centre: world / 2.0 + self.pan * pixels.y / fitted, pixels_per_unit: fitted * self.zoom }
+    }
+
+    pub fn perspective(&self, world: Vec3, pixels: Vec2) -> Perspective {
+        let forward =
+            -Vec3::new(self.pitch.cos() * self.yaw.sin(), self.pitch.sin(), self.pitch.cos() * self.yaw.cos());
+        let right = forward.cross(Vec3::Y).normalize();
+        let down = forward.cross(right);
+        let distance = 1.02 * FOCAL_LENGTH * world.length() * (pixels.y / pixels.x).max(1.0);
+        let target = world / 2.0 + (right * self.pan.x + down * self.pan.y) * distance / FOCAL_LENGTH;
+        Perspective {
+            eye: target - forward * distance / self.zoom,
+            right,
+            down,
+            forward,
+            focal_length: FOCAL_LENGTH * pixels.y,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn zooming_keeps_the_point_under_the_pointer() {
+        let (world, pixels, at) = (Vec2::new(300.0, 100.0), Vec2::new(800.0, 600.0), Vec2::new(0.3, -0.1));
+        let under_pointer = |camera: &Camera| {
+            let flat = camera.flat(world, pixels, 1.0);
+            flat.centre + at * pixels.y / flat.pixels_per_unit
+        };
+        let mut camera = Camera::default();
+        let before = under_pointer(&camera);
+        camera.zoom(7.0, at);
+        assert!(under_pointer(&camera).distance(before) < 1e-3);
+        assert_eq!(camera.flat(world, pixels, 1.0).pixels_per_unit, 7.0 * (800.0 / 300.0));
+    }
+}

@@ -1,0 +1,111 @@
+use std::fmt::Write;
+
+use super::{fixture, on_cpu, refusal, scene};
+use crate::models::KINDS;
+use crate::models::settings::Key;
+use crate::scene::{COMMON_KEYS, built_in};
+
+#[test]
+fn every_built_in_scene_runs_and_uses_all_its_keys() {
+    for name in built_in() {
+        let scene = scene(name, &[]);
+        assert!(!scene.about().is_empty(), "{name}");
+        let mut simulation = on_cpu(&scene.affordable().unwrap());
+        assert_eq!(simulation.notes(), [""; 0], "{name}");
+        assert!(simulation.advance_checked(2).unwrap().passes(), "{name}");
+    }
+}
+
+#[test]
+fn faults_name_the_file_the_line_and_the_cause() {
+    for (text, expected) in [
+        (
+            "[model]\nkind = \"life\"\n\nrul = \"B3/S23\"\n",
+            "s.toml:4: `life` has no key `model.rul` (did you mean `model.rule`?)",
+        ),
+        (
+            "[model]\nkind = \"life\"\n[start]\ndensity = 2\n",
+            "s.toml:4: `start.density` must be a number from 0 to 1, not 2",
+        ),
+        ("[model]\nkind = \"lief\"\n", "s.toml:2: there is no model `lief`"),
+        ("backend = \"tpu\"\nmodel.kind = \"bfs\"\n", "s.toml:1: there is no backend `tpu`"),
+        ("title = \"a\"\n[model\n", "s.toml:2: "),
+        ("version = 99\n", "s.toml:1: the scene has format version 99"),
+        ("", "s.toml: `model.kind` is missing"),
+    ] {
+        let message = refusal(&fixture("s.toml", text).path, &[]);
+        assert!(message.contains(expected), "{message}");
+    }
+    assert!(refusal("bosko", &[]).contains("did you mean `bosco`?"));
+    assert!(refusal("life", &["size"]).contains("not KEY=VALUE"));
+}
+
+#[test]
+fn an_override_beats_the_scene_which_beats_the_data_file() {
+    let pattern = fixture("dot.rle", "x = 1, y = 1, rule = B1/S:T20,20\no!");
+    let path = pattern.path.replace("dot.rle", "dot.toml");
+    std::fs::write(&path, "\u{feff}[model]\r\nrule = \"B1/S0\"\r\n[start]\r\nfile = \"dot.rle\"\r\n").unwrap();
+    for (name, overrides, population) in
+        [(&pattern.path, &[][..], 8), (&path, &[], 9), (&path, &["model.rule=B/S0"], 1)]
+    {
+        let mut simulation = on_cpu(&scene(name, overrides));
+        simulation.run(1).unwrap();
+        assert_eq!(simulation.observables().unwrap()["population"], population);
+        assert_eq!(simulation.loaded().model.work().0, 400);
+    }
+}
+
+#[test]
+fn a_saved_scene_resumes_exactly() {
+    let ring = fixture("ring.txt", &(0..40).map(|node| format!("{node} {}\n", (node + 1) % 40)).collect::<String>());
+    let path = ring.path.replace("ring.txt", "saved.toml");
+    for (name, keys) in [("waves", &["world.size=[70,45]"][..]), ("melt", &["start.cells=4"]), (&ring.path, &[])] {
+        let mut original = on_cpu(&scene(name, keys));
+        original.run(5).unwrap();
+        original.save(path.as_ref()).unwrap();
+        let mut resumed = on_cpu(&scene(&path, &[]));
+        assert_eq!(
+            (resumed.step(), resumed.state_hash(), resumed.notes().len()),
+            (5, original.state_hash(), original.notes().len()),
+            "{name}"
+        );
+        original.run(6).unwrap();
+        resumed.run(6).unwrap();
+        if name == "melt" {
+            let [a, b] = [original, resumed].map(|mut run| run.observables().unwrap()["virial"].as_f64().unwrap());
+            assert!((a / b - 1.0).abs() < 1e-4);
+        } else {
+            assert_eq!((resumed.step(), resumed.state_hash()), (11, original.state_hash()), "{name}");
+        }
+    }
+}
+
+#[test]
+fn a_damaged_or_mismatched_state_is_refused() {
+    let file = fixture("saved.toml", "");
+    on_cpu(&scene("life", &["world.size=40"])).save(file.path.as_ref()).unwrap();
+    assert!(refusal(&file.path, &["world.size=41"]).contains("does not fit"));
+    let text = std::fs::read_to_string(&file.path).unwrap();
+    std::fs::write(&file.path, format!("{}\"\n", &text[..text.len() - 42])).unwrap();
+    assert!(refusal(&file.path, &[]).contains("damaged"));
+}
+
+/// With `TENSORAY_REWRITE_DOCS` set, this brings the page up to date.
+#[test]
+fn the_page_of_scene_keys_matches_their_declarations() {
+    const MARKER: &str = "<!-- The rest of this page is generated from the declarations. -->\n";
+    let mut tables = String::new();
+    let sections = KINDS.iter().map(|kind| (format!("`{}`", kind.name), kind.keys));
+    for (heading, keys) in [("Every model".into(), COMMON_KEYS)].into_iter().chain(sections) {
+        write!(tables, "\n### {heading}\n\n| Key | Holds | Meaning |\n|---|---|---|\n").unwrap();
+        keys.iter()
+            .for_each(|Key { name, holds, about, .. }| writeln!(tables, "| `{name}` | {holds} | {about} |").unwrap());
+    }
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/scenes.md");
+    let page = std::fs::read_to_string(path).unwrap().replace('\r', "");
+    let (prose, current) = page.split_once(MARKER).unwrap();
+    if std::env::var_os("TENSORAY_REWRITE_DOCS").is_some() {
+        return std::fs::write(path, format!("{prose}{MARKER}{tables}")).unwrap();
+    }
+    assert_eq!(current, tables);
+}

@@ -1,0 +1,26 @@
+//! The built program, as a user meets it.
+
+mod command_line;
+#[cfg(target_os = "linux")]
+mod window;
+
+use std::process::Command;
+
+fn tensoray() -> Command {
+    Command::new(env!("CARGO_BIN_EXE_tensoray"))
+}
+
+/// Says that a test cannot run here, or fails where nothing may be skipped.
+fn skip(why: &str) {
+    assert!(std::env::var_os("TENSORAY_NO_SKIPS").is_none(), "nothing may be skipped, but {why}");
+}
+
+/// The backends that run here.
+fn backends() -> Vec<String> {
+    let info: serde_json::Value =
+        serde_json::from_slice(&tensoray().args(["info", "--json"]).output().unwrap().stdout).unwrap();
+    let (on, off): (Vec<_>, Vec<_>) =
+        info["backends"].as_array().unwrap().iter().partition(|backend| backend["available"] == true);
+    off.iter().for_each(|backend| skip(backend["reason"].as_str().unwrap()));
+    on.iter().map(|backend| backend["name"].as_str().unwrap().into()).collect()
+}
