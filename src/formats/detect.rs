@@ -6,11 +6,15 @@
 use std::path::Path;
 
 use super::scan::{self, Fault, Parsed};
-use super::{lammps_data, matrix_market, nist, rle};
+use super::{lammps_data, lenia, life, macrocell, matrix_market, nist, plaintext, rle};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Format {
     Rle,
+    Plaintext,
+    Life,
+    Macrocell,
+    Lenia,
     LammpsData,
     Nist,
     MatrixMarket,
@@ -40,14 +44,17 @@ const fn foreign(name: &'static str, extensions: Words, openings: Words, remedy:
 const AS_RLE: &str = "save it as RLE, as Golly does";
 const AS_DATA: &str = "convert it to a LAMMPS data file";
 const AS_EDGES: &str = "export it as an edge list or as Matrix Market";
-const AS_KNOWN: &str = "open an RLE pattern, a LAMMPS data file, a NIST configuration, an edge list or Matrix Market";
+const AS_KNOWN: &str = "open a cell pattern, a PNG, LAMMPS data, a NIST configuration, an edge list or Matrix Market";
 
 const FOREIGN: &[Foreign] = &[
     foreign("compressed", &["gz", "tgz", "bz2", "xz", "zst", "zip"], &[], "unpack it first"),
     foreign("spreadsheet", &["xlsx", "xls", "ods"], &[], "save it as CSV"),
-    foreign("plaintext Life", &["cells"], &["!name"], AS_RLE),
-    foreign("Life 1.05 and 1.06", &["lif", "life"], &["#life 1.0"], AS_RLE),
-    foreign("Macrocell", &["mc"], &["[m2]"], AS_RLE),
+    foreign(
+        "JPEG, GIF, BMP, TIFF and WebP",
+        &["jpg", "jpeg", "gif", "bmp", "tif", "tiff", "webp"],
+        &[],
+        "save it as PNG",
+    ),
     foreign("MCell", &["mcl"], &["#mcell"], AS_RLE),
     foreign("XYZ", &["xyz", "extxyz"], &[], AS_DATA),
     foreign("LAMMPS dump", &["dump", "lammpstrj"], &["item:"], AS_DATA),
@@ -59,7 +66,7 @@ const FOREIGN: &[Foreign] = &[
     foreign("Graphviz", &["dot", "gv"], &["digraph ", "graph {"], AS_EDGES),
     foreign("adjacency list", &["adjlist", "graph", "metis", "sif"], &[], AS_EDGES),
     foreign("XML and HTML", &["xml", "html"], &["<?xml", "<!doctype", "<html"], AS_KNOWN),
-    foreign("JSON", &["json", "jsonl"], &["{", "["], AS_KNOWN),
+    foreign("JSON (other than Lenia's)", &["jsonl"], &["{", "["], AS_KNOWN),
 ];
 
 /// The format to read a file in, or the reason not to read it.
@@ -70,22 +77,32 @@ pub fn format(name: &str, bytes: &[u8], text: &str, notes: &mut Vec<String>) -> 
     if let [0x1f, 0x8b, ..] | [0xfd, b'7', b'z', ..] | [0x28, 0xb5, 0x2f, 0xfd, ..] = bytes {
         return Err(Fault::in_file("compressed files are not read: unpack it first"));
     }
+    if extension == "png" {
+        return Err(Fault::in_file("this is not a PNG picture, despite its name: save it as PNG"));
+    }
     if text.bytes().take(HEAD_BYTES).any(|byte| byte == 0) {
         let binary = || Fault::in_file("this is a binary file, or text in an encoding other than UTF-8");
         return Err(by_name.map_or_else(binary, Foreign::refusal));
     }
-    let head: Vec<_> = scan::lines(text).take(HEAD_LINES).map(|(_, line)| line).collect();
+    let head = head(text);
     if head.is_empty() {
         return Err(Fault::in_file("the file is empty"));
     }
 
-    // These three are unmistakable whatever the name: Golly's own collection has RLE in `.lif` files.
+    // These are unmistakable whatever the name: Golly's own collection has RLE in `.lif` files.
     if matrix_market::recognise(&head) {
         return Ok(Format::MatrixMarket);
     } else if lammps_data::recognise(&head) {
         return Ok(Format::LammpsData);
-    } else if rle::recognise(&head) {
-        return Ok(Format::Rle);
+    } else if let Some(format) = cellular(&head) {
+        return Ok(format);
+    }
+    match extension {
+        "cells" => return Ok(Format::Plaintext),
+        "lif" | "life" => return Ok(Format::Life),
+        "mc" => return Ok(Format::Macrocell),
+        "json" => return Ok(Format::Lenia),
+        _ => {}
     }
     if let Some(foreign) = by_name.or_else(|| foreign_content(&head)) {
         return Err(foreign.refusal());
@@ -104,9 +121,35 @@ pub fn format(name: &str, bytes: &[u8], text: &str, notes: &mut Vec<String>) -> 
     })
 }
 
+/// The format of text that is known to hold cells.
+pub fn cell_format(text: &str) -> Parsed<Format> {
+    match &head(text)[..] {
+        [] => Err(Fault::in_file("there is no pattern: the text is empty")),
+        head => Ok(cellular(head).unwrap_or(Format::Rle)),
+    }
+}
+
+fn head(text: &str) -> Vec<&str> {
+    scan::lines(text).take(HEAD_LINES).map(|(_, line)| line).collect()
+}
+
+/// Macrocell leaves can pass for runs, and the blocks of Life 1.05 for plaintext, so the order matters.
+fn cellular(head: &[&str]) -> Option<Format> {
+    if macrocell::recognise(head) {
+        Some(Format::Macrocell)
+    } else if lenia::recognise(head) {
+        Some(Format::Lenia)
+    } else if rle::recognise(head) {
+        Some(Format::Rle)
+    } else if life::recognise(head) {
+        Some(Format::Life)
+    } else {
+        plaintext::recognise(head).then_some(Format::Plaintext)
+    }
+}
+
 fn foreign_content(head: &[&str]) -> Option<&'static Foreign> {
     let first = head[0].to_lowercase();
-    let is_cells = |line: &&str| line.starts_with('!') || line.chars().all(|c| matches!(c, '.' | 'O' | '*'));
     let is_dimacs = |line: &&str| {
         matches!(line.split_whitespace().collect::<Vec<_>>()[..], ["p", _, nodes, edges]
             if scan::whole(nodes).and(scan::whole(edges)).is_some())
@@ -115,9 +158,7 @@ fn foreign_content(head: &[&str]) -> Option<&'static Foreign> {
         let coordinates = line.split_whitespace().skip(1).take(3);
         coordinates.filter(|field| field.contains('.') && scan::finite(field).is_some()).count() == 3
     };
-    let extension = if head.iter().all(is_cells) {
-        "cells"
-    } else if head.iter().find(|line| !line.starts_with('c')).is_some_and(is_dimacs) {
+    let extension = if head.iter().find(|line| !line.starts_with('c')).is_some_and(is_dimacs) {
         "gr"
     } else if scan::whole(head[0]).is_some() && head.get(2).is_some_and(is_atom) {
         "xyz"

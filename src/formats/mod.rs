@@ -1,15 +1,22 @@
 //! The files people bring, and the ones they take away: one module per format.
 //!
 //! A reader takes text and returns data, notes on what it assumed, or a fault with its line. None allocates from a
-//! count in a header: memory follows the rows that are really there.
+//! count in a header: memory follows the rows that are really there. PNG and macrocell files are compressed, so
+//! their size is checked against a limit before they are expanded.
 
 mod atomic_write;
+mod canvas;
 mod detect;
 mod edge_list;
 pub mod lammps_data;
+mod lenia;
+mod life;
+mod macrocell;
 mod matrix_market;
 mod nist;
 pub mod node_table;
+mod plaintext;
+pub mod png;
 pub mod rle;
 pub mod rule;
 mod scan;
@@ -22,13 +29,16 @@ use std::path::Path;
 
 pub use atomic_write::write_atomically;
 use detect::Format;
-use scan::Fault;
+pub use lenia::fractions;
+use scan::{Fault, Parsed};
 
 use crate::error::{Error, Result};
 
 /// The extensions that the open dialog offers.
-pub const EXTENSIONS: &[&str] =
-    &["rle", "data", "lmp", "mtx", "mm", "txt", "dat", "csv", "tsv", "edges", "edgelist", "el", "wel", "e"];
+pub const EXTENSIONS: &[&str] = &[
+    "rle", "cells", "lif", "life", "mc", "json", "png", "data", "lmp", "mtx", "mm", "txt", "dat", "csv", "tsv",
+    "edges", "edgelist", "el", "wel", "e",
+];
 
 /// The largest file that is read. It also keeps every node index within `u32`.
 const MAX_BYTES: u64 = 2 << 30;
@@ -37,6 +47,8 @@ const MAX_BYTES: u64 = 2 << 30;
 #[derive(Debug, Clone, PartialEq)]
 pub enum Data {
     Cells(CellPattern),
+    Creatures(Vec<Creature>),
+    Image(Image),
     Atoms(Atoms),
     Graph(EdgeList),
 }
@@ -66,6 +78,37 @@ pub struct CellPattern {
     pub runs: Vec<Run>,
     /// The rule as spelt, with any grid suffix, and the line it is on.
     pub rule: Option<(String, usize)>,
+}
+
+/// A Lenia creature: its cells and the parameters under which it lives.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Creature {
+    pub name: String,
+    /// Its short name in the catalogue, such as `O2u`. Empty if it has none.
+    pub code: String,
+    /// `R`, in cells, from 1.
+    pub radius: u32,
+    /// `T`, the steps per unit of time, above 0.
+    pub time_scale: f64,
+    /// `b`, the height of each ring of the kernel from the centre outwards.
+    pub rings: Vec<f64>,
+    pub mu: f64,
+    /// Above 0.
+    pub sigma: f64,
+    /// `kn` as in the file: 1 is polynomial, 2 exponential, 3 a step.
+    pub kernel: u32,
+    /// `gn`, numbered like `kernel`.
+    pub growth: u32,
+    /// A state stands for the value state / 255.
+    pub cells: CellPattern,
+}
+
+/// A picture in shades of grey.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Image {
+    pub size: [u32; 2],
+    /// Brightness times opacity, row by row from the top.
+    pub values: Vec<u8>,
 }
 
 /// Atoms in a periodic orthogonal box, in order of id. Every number is finite.
@@ -118,19 +161,47 @@ pub fn bytes(path: &Path) -> Result<Vec<u8>> {
 
 /// Reads a file's bytes in the format that its extension names or, where that does not tell, its content shows.
 pub fn parse(name: &str, bytes: &[u8]) -> Result<Loaded> {
-    let text = text(bytes);
     let mut notes = Vec::new();
-    let data = detect::format(name, bytes, &text, &mut notes).and_then(|format| match format {
-        Format::Rle => rle::parse(&text, &mut notes).map(Data::Cells),
-        Format::LammpsData => lammps_data::parse(&text, &mut notes).map(Data::Atoms),
-        Format::Nist => nist::parse(&text, &mut notes).map(Data::Atoms),
-        Format::MatrixMarket => matrix_market::parse(&text, &mut notes).map(Data::Graph),
-        Format::EdgeList => edge_list::parse(&text, &mut notes).map(Data::Graph),
-    });
-    match data {
-        Ok(data) => Ok(Loaded { data, notes }),
-        Err(Fault { line: Some(line), cause }) => Err(Error::at(name, line, cause)),
-        Err(Fault { line: None, cause }) => Err(Error::in_file(name, cause)),
+    let data = if png::recognise(bytes) {
+        png::parse(bytes, &mut notes).map(Data::Image)
+    } else {
+        let text = text(bytes);
+        detect::format(name, bytes, &text, &mut notes).and_then(|format| parse_as(format, &text, &mut notes))
+    };
+    Ok(Loaded { data: data.map_err(|fault| located(name, fault))?, notes })
+}
+
+/// Reads cells from text that is no file, such as the clipboard's, in the format that its content shows. Of a single
+/// Lenia creature, it takes the cells. `name` is only for messages.
+pub fn parse_cells(name: &str, text: &str) -> Result<CellPattern> {
+    // A string copied out of JSON brings its quotes along.
+    let text = text.trim().strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(text);
+    let data = detect::cell_format(text).and_then(|format| parse_as(format, text, &mut Vec::new()));
+    match data.map_err(|fault| located(name, fault))? {
+        Data::Cells(cells) => Ok(cells),
+        Data::Creatures(mut creatures) if creatures.len() == 1 => Ok(creatures.remove(0).cells),
+        _ => Err(Error::in_file(name, "this holds more than one pattern: give one, or open it as a file")),
+    }
+}
+
+fn parse_as(format: Format, text: &str, notes: &mut Vec<String>) -> Parsed<Data> {
+    match format {
+        Format::Rle => rle::parse(text, notes).map(Data::Cells),
+        Format::Plaintext => plaintext::parse(text, notes).map(Data::Cells),
+        Format::Life => life::parse(text, notes).map(Data::Cells),
+        Format::Macrocell => macrocell::parse(text, notes).map(Data::Cells),
+        Format::Lenia => lenia::parse(text, notes).map(Data::Creatures),
+        Format::LammpsData => lammps_data::parse(text, notes).map(Data::Atoms),
+        Format::Nist => nist::parse(text, notes).map(Data::Atoms),
+        Format::MatrixMarket => matrix_market::parse(text, notes).map(Data::Graph),
+        Format::EdgeList => edge_list::parse(text, notes).map(Data::Graph),
+    }
+}
+
+fn located(name: &str, fault: Fault) -> Error {
+    match fault.line {
+        Some(line) => Error::at(name, line, fault.cause),
+        None => Error::in_file(name, fault.cause),
     }
 }
 

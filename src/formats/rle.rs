@@ -4,18 +4,19 @@
 
 use std::io;
 
+use super::canvas::side;
 use super::scan::{self, Fault, Parsed, quote};
 use super::{CellPattern, Run, rule};
 
-/// Golly's own limit on a side of a bounded grid.
-const MAX_SIDE: u64 = 2_000_000_000;
 /// The states that one prefix spans.
 const LETTERS: u8 = 24;
 const LINE_WIDTH: usize = 70;
 
 pub(super) fn recognise(head: &[&str]) -> bool {
     let mut content = head.iter().filter(|line| !line.starts_with('#'));
-    content.clone().any(|line| is_header(line)) || content.next().is_some_and(|line| is_runs(line))
+    // A `!` that comes first opens a plaintext comment.
+    content.clone().any(|line| is_header(line))
+        || content.next().is_some_and(|line| is_runs(line) && !line.starts_with('!'))
 }
 
 fn is_header(line: &str) -> bool {
@@ -55,7 +56,7 @@ pub(super) fn parse(text: &str, notes: &mut Vec<String>) -> Parsed<CellPattern> 
     let two_states = pattern.rule.as_ref().is_none_or(|(text, _)| rule::parse(text).is_ok_and(|(r, _)| r.states == 2));
     let symbols = body.clone().flat_map(|(_, line)| line.chars()).take_while(|&c| c != '!');
     let capitals = two_states && symbols.filter(|&c| c.is_alphabetic() || c == '.').all(|c| matches!(c, 'B' | 'O'));
-    let last_line = read_runs(body.clone(), capitals, &mut pattern)?;
+    let last_line = read_runs(body.clone(), capitals, 1, &mut pattern)?;
 
     if capitals && !pattern.runs.is_empty() {
         notes.push("read the capitals `B` and `O` as dead and live cells".into());
@@ -95,17 +96,18 @@ fn read_header(number: usize, line: &str, pattern: &mut CellPattern) -> Parsed<(
     Ok(())
 }
 
-fn side(line: usize, cells: u64) -> Parsed<u32> {
-    if cells > MAX_SIDE {
-        return Err(Fault::at(line, format!("the pattern is past the limit of {MAX_SIDE} cells on a side")));
-    }
-    Ok(cells as u32)
+/// Reads runs that have no header and no closing `!`, with `o` as the state `alive`.
+pub(super) fn bare(runs: &str, alive: u8) -> Parsed<CellPattern> {
+    let mut pattern = CellPattern { size: [0, 0], runs: Vec::new(), rule: None };
+    read_runs([(1, runs), (1, "!")].into_iter(), false, alive, &mut pattern)?;
+    Ok(pattern)
 }
 
 /// Reads up to the closing `!`, and returns its line. A count or a prefix may be parted from its letter by a line end.
 fn read_runs<'a>(
     body: impl Iterator<Item = (usize, &'a str)>,
     capitals: bool,
+    alive: u8,
     pattern: &mut CellPattern,
 ) -> Parsed<usize> {
     let mut symbols =
@@ -126,7 +128,7 @@ fn read_runs<'a>(
                 continue;
             }
             'b' | '.' => 0,
-            'o' => 1,
+            'o' => alive,
             'A'..='X' => symbol as u8 - b'A' + 1,
             'p'..='y' => match symbols.next_if(|(_, letter)| matches!(letter, 'A'..='X')) {
                 Some((_, letter)) => ((symbol as u8 - b'o') * LETTERS)

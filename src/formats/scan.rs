@@ -38,8 +38,8 @@ pub fn is_padding(c: char) -> bool {
     c.is_whitespace() || matches!(c, '\u{feff}' | '\u{1a}')
 }
 
-/// The trimmed lines that hold something, with their numbers from 1. A spreadsheet's `,,,` holds nothing.
-pub fn lines(mut text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
+/// Every line as it stands, with its number from 1.
+pub fn raw_lines(mut text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
     let all = std::iter::from_fn(move || {
         let end = text.bytes().position(|byte| matches!(byte, b'\n' | b'\r')).unwrap_or(text.len());
         let (line, rest) = text.split_at(end);
@@ -47,9 +47,29 @@ pub fn lines(mut text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
         text = &rest[line_ending(rest.as_bytes())..];
         found
     });
-    (1..)
-        .zip(all.map(|line| line.trim_matches(is_padding)))
+    (1..).zip(all)
+}
+
+/// The trimmed lines that hold something, with their numbers from 1. A spreadsheet's `,,,` holds nothing.
+pub fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
+    raw_lines(text)
+        .map(|(number, line)| (number, line.trim_matches(is_padding)))
         .filter(|(_, line)| !line.chars().all(|c| matches!(c, ',' | ';') || is_padding(c)))
+}
+
+/// What follows `opening`, if the line starts with it in any letter case.
+pub fn after<'a>(line: &'a str, opening: &str) -> Option<&'a str> {
+    let (start, rest) = line.split_at_checked(opening.len())?;
+    start.eq_ignore_ascii_case(opening).then(|| rest.trim_start())
+}
+
+/// The letter, as a capital, and the argument of a line such as `#R 23/3`. `#Rule 23/3` is the same, but any other
+/// word after the `#` starts a comment.
+pub fn directive(line: &str) -> Option<(char, &str)> {
+    let rest = line.strip_prefix('#')?;
+    let (word, argument) = rest.split_at(rest.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or(rest.len()));
+    let letter = word.chars().next().filter(|_| word.len() == 1 || word.eq_ignore_ascii_case("rule"))?;
+    Some((letter.to_ascii_uppercase(), argument.trim_matches(|c| matches!(c, '=' | ':' | ',' | ';') || is_padding(c))))
 }
 
 /// A line without its `#` comment, and the comment.

@@ -14,7 +14,20 @@ const MATRIX: &str = "%%MatrixMarket matrix coordinate real symmetric\n3 3 2\n2 
 const ARRAY: &str = "%%MatrixMarket matrix array real general\n2 2\n0\n1\n1\n0\n";
 const SNAP: &str = "# Nodes: 3 Edges: 3\n1 2 5\n2 3 5\n3 1 5\n";
 const CSV: &str = "Source,Target,Type\n\"Doe, J\",Zoë,Directed\nZoë,Al,Directed\n";
-const SAMPLES: [(&str, &str); 7] = [
+const CELLS: &str = "!\n!Name: Glider\n.O\n..O\nOOO\n";
+const LIFE_105: &str = "#Life 1.05\n#R 23/3\n#P -1 -1\n.*\n..*\n#P -1 1\n***\n";
+const LIFE_106: &str = "#Life 1.06\n0 -1\n1 0\n-1 1\n0 1\n1 1\n";
+const MACROCELL: &str = "[M2]\n#R B3/S23\n$$$$$$.*$..*$\n***$\n4 1 0 2 0\n5 0 0 0 3\n";
+const MULTISTATE: &str = "[M2]\n#R /2/3\n1 0 1 2 0\n2 1 0 0 1\n3 2 2 0 0\n4 0 3 3 0\n";
+const LENIA: &str = "[{\"code\":\">1\"},\n{\"name\":\"Blob\",\n\
+    \"params\":{\"R\":5,\"T\":10,\"b\":\"1/2,1\",\"m\":0.2,\"s\":0.03},\"cells\":\".pA$2yO!\"}]\n";
+const SAMPLES: [(&str, &str); 13] = [
+    ("a.cells", CELLS),
+    ("a.lif", LIFE_105),
+    ("a.life", LIFE_106),
+    ("a.mc", MACROCELL),
+    ("a.mc", MULTISTATE),
+    ("a.json", LENIA),
     ("a.rle", RLE),
     ("data.a", LAMMPS),
     ("a.txt", NIST),
@@ -25,7 +38,21 @@ const SAMPLES: [(&str, &str); 7] = [
 ];
 
 pub fn seeded() -> ProptestConfig {
-    ProptestConfig { cases: 4000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() }
+    ProptestConfig { cases: 8000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() }
+}
+
+/// The rows of a pattern, with `.` for a dead cell and a digit for any other state.
+pub fn drawn(pattern: &CellPattern) -> Vec<String> {
+    let mut rows = vec![".".repeat(pattern.size[0] as usize); pattern.size[1] as usize];
+    for run in &pattern.runs {
+        let (x, length) = (run.x as usize, run.length as usize);
+        rows[run.y as usize].replace_range(x..x + length, &run.state.to_string().repeat(length));
+    }
+    rows
+}
+
+fn picture() -> Vec<u8> {
+    png::tests::encoded(2, image::ExtendedColorType::La8, &[10, 255, 200, 51])
 }
 
 fn refusal(name: &str, bytes: impl AsRef<[u8]>) -> String {
@@ -46,6 +73,28 @@ fn content_tells_where_the_name_does_not() {
 }
 
 #[test]
+fn a_picture_is_told_by_its_signature() {
+    assert_eq!(parse("a.txt", &picture()).unwrap().data, Data::Image(Image { size: [2, 1], values: vec![10, 40] }));
+    assert!(refusal("a.png", b"\xff\xd8\xff\0").contains("not a PNG"));
+    assert!(refusal("a.jpg", b"\xff\xd8\xff\0").contains("save it as PNG"));
+}
+
+#[test]
+fn pasted_cells_are_told_by_content_alone() {
+    for text in [RLE, CELLS, LIFE_105, LIFE_106, MACROCELL, "bo$2bo$3o!", " .o.\n ..o\n ooo", "#P 0 0\n.*\n..*\n***"] {
+        assert_eq!(drawn(&parse_cells("start.cells", text).unwrap()), [".1.", "..1", "111"], "{text}");
+    }
+    for text in [LENIA, ".pA$2yO!", "\".pA$2yO!\"\n"] {
+        let runs = [Run { x: 1, y: 0, length: 1, state: 25 }, Run { x: 0, y: 1, length: 2, state: 255 }];
+        assert_eq!(parse_cells("clipboard", text).unwrap().runs, runs, "{text}");
+    }
+    assert_eq!(parse_cells("clipboard", "2.yO!").unwrap().size, [3, 1]);
+    for (text, cause) in [(" \n", "empty"), ("hello", "clipboard:1: `h`"), (&LENIA.repeat(2), "more than one")] {
+        assert!(parse_cells("clipboard", text).unwrap_err().to_string().contains(cause), "{text}");
+    }
+}
+
+#[test]
 fn line_endings_and_byte_order_marks_change_nothing() {
     for (name, sample) in SAMPLES {
         let expected = parse(name, sample.as_bytes());
@@ -61,10 +110,8 @@ fn line_endings_and_byte_order_marks_change_nothing() {
 #[test]
 fn other_formats_are_refused_by_name_or_content() {
     for (extension, content, name) in [
-        ("cells", ".O.\n..O\nOOO\n", "plaintext Life"),
-        ("lif", "#Life 1.06\n0 1\n1 2\n", "Life 1.05 and 1.06"),
-        ("mc", "[M2] (golly 2.0)\n4 0 1 0 0\n", "Macrocell"),
-        ("json", "[\n{\"a\": 1}]\n", "JSON"),
+        ("jsonl", "[\n{\"a\": 1}]\n", "JSON"),
+        ("mcl", "#MCell 4.20\n#L .A$A\n", "MCell"),
         ("xyz", "1\nargon\nAr 0.0 0.0 0.5\n", "XYZ"),
         ("dump", "ITEM: TIMESTEP\n0\n", "LAMMPS dump"),
         ("gr", "c roads\np sp 2 1\na 1 2 5\n", "DIMACS"),
@@ -99,6 +146,15 @@ fn check(data: &Data) {
         Data::Cells(CellPattern { size, runs, .. }) => {
             assert!(runs.iter().all(|run| run.state != 0 && run.x + run.length <= size[0] && run.y < size[1]));
         }
+        Data::Creatures(creatures) => {
+            assert!(!creatures.is_empty());
+            for creature in creatures {
+                assert!(creature.radius > 0 && creature.time_scale > 0.0 && creature.sigma > 0.0);
+                assert!(creature.mu.is_finite() && creature.rings.iter().sum::<f64>() > 0.0);
+                check(&Data::Cells(creature.cells.clone()));
+            }
+        }
+        Data::Image(Image { size, values }) => assert_eq!(values.len(), size[0] as usize * size[1] as usize),
         Data::Atoms(atoms) => {
             let velocities = atoms.velocities.as_ref().unwrap_or(&atoms.positions);
             assert_eq!([atoms.masses.len(), atoms.types.len(), velocities.len()], [atoms.positions.len(); 3]);
@@ -132,6 +188,14 @@ const PIECES: &[&str] = &[
     "\u{a0}",
     "y",
     "{",
+    "}",
+    "[",
+    "]",
+    "*",
+    "O",
+    "/",
+    "\n#P ",
+    "\n6 4 4 4 4\n",
     "nan",
     "1e308",
     "4294967295",
@@ -154,6 +218,21 @@ proptest! {
             bytes.splice(at..bytes.len().min(at + removed), piece.bytes());
         }
         if let Ok(loaded) = parse(name, &bytes) {
+            check(&loaded.data);
+        }
+        if let Ok(cells) = parse_cells(name, &text(&bytes)) {
+            check(&Data::Cells(cells));
+        }
+    }
+
+    #[test]
+    fn no_damaged_picture_panics_or_hangs(edits in prop::collection::vec(any::<(Index, Option<u8>)>(), 1..4)) {
+        let mut bytes = picture();
+        for (at, byte) in edits {
+            let at = at.index(bytes.len());
+            bytes.splice(at..=at, byte);
+        }
+        if let Ok(loaded) = parse("a.png", &bytes) {
             check(&loaded.data);
         }
     }
