@@ -15,6 +15,11 @@ alias Right = coop_mat{{ TILE }}x{{ TILE }}<f16, B>;
 alias HalfSums = coop_mat{{ TILE }}x{{ TILE }}<f16, C>;
 alias Sums = coop_mat{{ TILE }}x{{ TILE }}<f32, C>;
 
+// The leading eleven bits, which f16 holds exactly.
+fn high_half(value: vec4<f32>) -> vec4<f32> {
+    return bitcast<vec4<f32>>(bitcast<vec4<u32>>(value) & vec4(0xffffe000u));
+}
+
 // Four f16 from their bits.
 fn as_halves(bits: vec2<u32>) -> vec4<f16> {
     return vec4(vec2<f16>(unpack2x16float(bits.x)), vec2<f16>(unpack2x16float(bits.y)));

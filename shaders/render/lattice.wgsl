@@ -1,11 +1,45 @@
 // A lattice. Each pixel is the mean of the cells that it covers, so a world seen from afar does not shimmer.
 #include "render/view.wgsl"
+#set by_word = true
 #include "patterns/stencil/lattice.wgsl"
 
-// Past this many cells to a pixel's side, cells are counted by the word instead of coloured one by one.
+// Past this many cells to a pixel's side, a pixel takes whole cells, and bits by the word.
 const FEW_CELLS = 3.0;
 const LIVE_SHADE = 0.86;
 
+#if FIELD
+fn shade_of(value: f32) -> vec3<f32> {
+    return ramp(0.02 + 0.98 * value / view.range);
+}
+
+// Interpolated, since a field stands for something smooth.
+fn value_near(point: vec2<f32>) -> f32 {
+    let cell = vec2<i32>(floor(point - 0.5));
+    let share = fract(point - 0.5);
+    let index = word_index(cell.x, cell.y);
+    let below = index + u32(lattice.pitch);
+    let ends = mix(vec2(value_at(index, 0u), value_at(index + 1u, 0u)), vec2(value_at(below, 0u), value_at(below + 1u, 0u)), share.y);
+    return mix(ends.x, ends.y, share.x);
+}
+
+fn mean_of_few(low: vec2<f32>, high: vec2<f32>) -> vec3<f32> {
+    var sum = vec3(0.0);
+    for (var k = 0; k < 9; k++) {
+        sum += shade_of(value_near(mix(low, high, (vec2(f32(k % 3), f32(k / 3)) + 0.5) / 3.0)));
+    }
+    return sum / 9.0;
+}
+
+fn mean_of_many(low: vec2<i32>, high: vec2<i32>) -> vec3<f32> {
+    var sum = vec3(0.0);
+    for (var y = low.y; y < high.y; y++) {
+        for (var x = low.x; x < high.x; x++) {
+            sum += shade_of(value_at(word_index(x, y), 0u));
+        }
+    }
+    return sum / f32((high.x - low.x) * (high.y - low.y));
+}
+#else
 // Two-state cells glow with the crowd around them, which shows where things are happening.
 fn glow(point: vec2<f32>) -> f32 {
     let cell = vec2<i32>(point);
@@ -62,6 +96,7 @@ fn mean_of_many(low: vec2<i32>, high: vec2<i32>) -> vec3<f32> {
     let shares = vec2<f32>(counts) / f32((high.x - low.x) * (high.y - low.y));
     return ramp(0.02) * (1.0 - shares.x - shares.y) + ramp(LIVE_SHADE) * shares.x + ramp(0.5) * shares.y;
 }
+#endif
 
 fn colour_at(pixel: vec2<i32>) -> vec3<f32> {
     let size = vec2<f32>(lattice.size);
@@ -80,5 +115,5 @@ fn colour_at(pixel: vec2<i32>) -> vec3<f32> {
     // Close up, a dark seam parts the cells.
     let to_edge = (0.5 - abs(fract(0.5 * (low + high)) - 0.5)) * view.scale;
     let seam = smoothstep(5.0, 12.0, view.scale) * (1.0 - smoothstep(0.3, 1.1, min(to_edge.x, to_edge.y)));
-    return mean_of_few(low, high) * (1.0 - 0.7 * seam);
+    return mean_of_few(low, high) * (1.0 - select(0.7 * seam, 0.0, FIELD));
 }

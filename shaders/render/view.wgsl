@@ -7,7 +7,7 @@ struct View {
     right: vec3<f32>,
     radius: f32,
     down: vec3<f32>,
-    // The value that takes the middle of the palette, for speeds, or its end, for rounds.
+    // The value that takes the middle of the palette, for speeds, or else its end.
     range: f32,
     forward: vec3<f32>,
     count: u32,

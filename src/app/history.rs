@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use crate::measure::Spread;
 use crate::measure::energy::{Meter, Power};
+use crate::models::Observables;
 use crate::patterns::{Backend, Progress};
 
 /// Batches are merged into samples of at least this long.
@@ -48,6 +49,8 @@ pub struct History {
     pub samples: VecDeque<Sample>,
     /// The latest figures of each backend that has run.
     pub figures: BTreeMap<Backend, Figures>,
+    /// Each observable that is a number, against the step.
+    pub traces: BTreeMap<String, VecDeque<[f64; 2]>>,
     /// Since when the run has gone on at one pace on one backend.
     steady: Option<Instant>,
 }
@@ -56,6 +59,18 @@ impl History {
     /// Keeps the figures from mixing what comes now with what came before.
     pub fn interrupt(&mut self) {
         self.steady = None;
+    }
+
+    pub fn observe(&mut self, step: u64, observables: &Observables) {
+        for (name, value) in observables.iter().filter_map(|(name, value)| Some((name, value.as_f64()?))) {
+            let trace = self.traces.entry(name.clone()).or_default();
+            // A reset or an edit overwrites what it has undone.
+            trace.truncate(trace.partition_point(|point| point[0] < step as f64));
+            trace.push_back([step as f64, value]);
+            if trace.len() > KEPT_SAMPLES {
+                trace.pop_front();
+            }
+        }
     }
 
     pub fn record(&mut self, backend: Backend, progress: Progress, wall: Duration, meter: &Meter) {

@@ -15,6 +15,7 @@ pub const MUTED: Color32 = Color32::from_rgb(150, 157, 177);
 pub const FAINT: Color32 = Color32::from_rgb(100, 106, 126);
 pub const ACCENT: Color32 = Color32::from_rgb(76, 88, 150);
 pub const WARNING: Color32 = Color32::from_rgb(255, 138, 128);
+pub const CURVES: [Color32; 2] = [TEXT, Color32::from_rgb(140, 152, 240)];
 
 /// From Okabe and Ito's set, which stays distinct to colour-blind eyes.
 pub fn backend(backend: Backend) -> Color32 {
@@ -23,6 +24,7 @@ pub fn backend(backend: Backend) -> Color32 {
         Backend::Gpu => Color32::from_rgb(86, 180, 233),
         Backend::Tensor => Color32::from_rgb(0, 190, 140),
         Backend::Rt => Color32::from_rgb(214, 131, 177),
+        Backend::Hybrid => Color32::from_rgb(240, 228, 66),
     }
 }
 
@@ -36,6 +38,15 @@ pub fn panel() -> Frame {
 
 pub fn card() -> Frame {
     Frame::new().fill(CARD).corner_radius(8).inner_margin(10)
+}
+
+/// A card as wide as its panel.
+pub fn full_card(ui: &mut egui::Ui, contents: impl FnOnce(&mut egui::Ui)) {
+    card().show(ui, |ui| {
+        ui.set_width(ui.available_width());
+        ui.spacing_mut().item_spacing.y = 4.0;
+        contents(ui);
+    });
 }
 
 pub fn small(text: impl Into<String>) -> RichText {

@@ -9,10 +9,11 @@ use std::time::{Duration, Instant};
 
 use super::history::History;
 use crate::error::{Error, Result};
+use crate::formats;
 use crate::gpu::Tracer;
 use crate::measure::energy::Meter;
 use crate::models::settings::Key;
-use crate::models::{Observables, Picture};
+use crate::models::{Observables, Picture, Touch};
 use crate::patterns::Backend;
 use crate::scene::{Loaded, Scene};
 use crate::sim::{Machine, Pacer, Simulation};
@@ -20,7 +21,8 @@ use crate::sim::{Machine, Pacer, Simulation};
 /// Drawing shares the queue, so a batch is kept well under a frame.
 const BATCH_TIME: Duration = Duration::from_millis(8);
 const PICTURE_INTERVAL: Duration = Duration::from_millis(7);
-const OBSERVE_INTERVAL: Duration = Duration::from_millis(250);
+const OBSERVE_INTERVAL: Duration = Duration::from_millis(60);
+const LONGEST_INTERVAL: Duration = Duration::from_millis(500);
 
 pub enum Command {
     /// A built-in name or a file.
@@ -32,6 +34,9 @@ pub enum Command {
     Step,
     Reset,
     Edit(&'static Key, toml::Value),
+    Touch(Touch),
+    /// Text from the clipboard, and the place in the world for it.
+    Paste(String, [f32; 2]),
     Quit,
 }
 
@@ -138,17 +143,18 @@ impl Runner {
     fn run(mut self, inbox: &Receiver<Command>) {
         self.show(true);
         loop {
+            // Before the commands, so that a stream of them does not hold the simulation still.
+            if self.status.playing && self.due <= Instant::now() {
+                let stepped = self.keep_pace();
+                self.report(stepped);
+                self.show(!self.status.playing);
+            }
             let wait =
                 if self.status.playing { self.due.saturating_duration_since(Instant::now()) } else { Duration::MAX };
             let first = match inbox.recv_timeout(wait) {
                 Ok(command) => command,
+                Err(RecvTimeoutError::Timeout) => continue,
                 Err(RecvTimeoutError::Disconnected) => return,
-                Err(RecvTimeoutError::Timeout) => {
-                    let stepped = self.keep_pace();
-                    self.report(stepped);
-                    self.show(!self.status.playing);
-                    continue;
-                }
             };
             let mut commands = std::iter::once(first).chain(inbox.try_iter()).peekable();
             while let Some(command) = commands.next() {
@@ -156,13 +162,13 @@ impl Runner {
                     (Command::Quit, _) => return,
                     // A slider sends faster than a model can be rebuilt, and only its last value matters.
                     (Command::Edit(key, _), Some(Command::Edit(next, _))) if key.name == next.name => continue,
-                    _ => {}
+                    (Command::Touch(_), _) => {}
+                    _ => self.status.history.interrupt(),
                 }
                 let obeyed = self.obey(command);
                 self.report(obeyed);
             }
-            self.status.history.interrupt();
-            (self.status.busy, self.due) = (None, Instant::now());
+            self.status.busy = None;
             self.show(true);
         }
     }
@@ -176,11 +182,11 @@ impl Runner {
     fn keep_pace(&mut self) -> Result<()> {
         let (speed, mut steps) = (self.simulation.loaded().speed(), self.pacer.batch());
         if speed > 0.0 {
+            // A backend that cannot keep up runs flat out, but neither that nor a pause runs up a debt.
+            self.due = self.due.max(Instant::now() - BATCH_TIME);
             let owed = 1 + (self.due.elapsed().as_secs_f64() * speed) as u64;
             steps = steps.min(owed);
-            // A backend that cannot keep up runs flat out, but does not run up a debt.
-            let next = self.due + Duration::from_secs_f64((steps as f64 / speed).min(3600.0));
-            self.due = next.max(Instant::now() - BATCH_TIME);
+            self.due += Duration::from_secs_f64((steps as f64 / speed).min(3600.0));
         }
         self.advance(steps)
     }
@@ -203,6 +209,7 @@ impl Runner {
     fn obey(&mut self, command: Command) -> Result<()> {
         match command {
             Command::Open(name) => {
+                self.due = Instant::now();
                 self.begin("Loading");
                 self.simulation =
                     Simulation::new(Scene::open(name, &[""; 0])?, self.simulation.machine().clone(), None)?;
@@ -234,6 +241,7 @@ impl Runner {
                 self.simulation.reset()?;
             }
             Command::Edit(key, value) => {
+                self.due = Instant::now();
                 if !key.is_view() {
                     self.begin("Rebuilding");
                     self.status.declined.clear();
@@ -242,6 +250,11 @@ impl Runner {
                 let finished = self.simulation.finished();
                 self.simulation.edit(key, value)?;
                 self.status.playing |= finished && !self.simulation.finished();
+            }
+            Command::Touch(touch) => self.simulation.touch(&touch)?,
+            Command::Paste(text, centre) => {
+                let pattern = formats::parse_cells("the clipboard", &text)?;
+                self.simulation.touch(&Touch::Paste { centre, pattern })?;
             }
             Command::Quit => {}
         }
@@ -267,11 +280,12 @@ impl Runner {
         let pictured = self.simulation.picture().map(|picture| self.status.picture = Some(picture));
         self.report(pictured);
         // Showing takes at most about a fifth of the time.
-        self.pictured = Instant::now() + PICTURE_INTERVAL.max(4 * start.elapsed()).min(OBSERVE_INTERVAL);
+        self.pictured = Instant::now() + PICTURE_INTERVAL.max(4 * start.elapsed()).min(LONGEST_INTERVAL);
         if everything || Instant::now() > self.observed {
             let observed = self.simulation.observables().map(|observables| self.status.observables = observables);
             self.report(observed);
-            self.observed = Instant::now() + OBSERVE_INTERVAL;
+            self.status.history.observe(self.simulation.step(), &self.status.observables);
+            self.observed = Instant::now() + OBSERVE_INTERVAL.max(20 * start.elapsed()).min(LONGEST_INTERVAL);
         }
         let (status, simulation) = (&mut self.status, &self.simulation);
         (status.step, status.backend, status.finished) =

@@ -35,6 +35,11 @@ impl Pass {
         self.run(kernel, threads.div_ceil(kernel.program.workgroup_size), immediates);
     }
 
+    /// Runs as many workgroups as the first three words of a table say.
+    pub fn run_indirect<T: Pod>(&mut self, kernel: &Kernel, table: &Array, immediates: &T) {
+        self.prepare(kernel, immediates).dispatch_workgroups_indirect(&table.bands[0], 0);
+    }
+
     fn prepare<T: Pod>(&mut self, kernel: &Kernel, immediates: &T) -> &mut wgpu::ComputePass<'static> {
         let encoder = &mut self.encoder;
         let pass = self.open.get_or_insert_with(|| encoder.begin_compute_pass(&Default::default()).forget_lifetime());

@@ -10,16 +10,22 @@ pub mod settings;
 use std::io;
 use std::sync::Arc;
 
-pub use picture::{Drawing, Picture};
+pub use picture::{Diagram, Drawing, Picture};
 pub use running::{Launch, Running};
 use settings::{Holds, Key, Settings};
 
 use crate::error::{Error, Result};
-use crate::formats::Data;
+use crate::formats::{CellPattern, Data};
 use crate::patterns::{Canonical, Pattern};
 
 /// Every model.
-pub const KINDS: &[&Kind] = &[&cellular::life::KIND, &particle::lennard_jones::KIND, &graph::bfs::KIND];
+pub const KINDS: &[&Kind] = &[
+    &cellular::life::KIND,
+    &cellular::lenia::KIND,
+    &cellular::gray_scott::KIND,
+    &particle::lennard_jones::KIND,
+    &graph::bfs::KIND,
+];
 
 const SEED: Key =
     Key::new("start.seed", Holds::Whole(0, i64::MAX), "Seeds the random start. Default 1.").slider(1.0, 100.0);
@@ -64,6 +70,21 @@ type State<M> = <<M as Model>::Pattern as Pattern>::State;
 type Resident<M> = <<M as Model>::Pattern as Pattern>::Resident;
 type Totals<M> = <<M as Model>::Pattern as Pattern>::Totals;
 
+type Edit<M> = <<M as Model>::Pattern as Pattern>::Edit;
+
+/// Something that the user does to the running world, in its own coordinates.
+#[derive(Debug, Clone)]
+pub enum Touch {
+    Stroke { from: [f32; 2], to: [f32; 2], radius: f32, erase: bool },
+    Paste { centre: [f32; 2], pattern: CellPattern },
+}
+
+impl Touch {
+    fn pattern(&self) -> Option<&CellPattern> {
+        if let Self::Paste { pattern, .. } = self { Some(pattern) } else { None }
+    }
+}
+
 /// Makes the first state. It is not called when an edit carries a running state over.
 type Start<S> = Box<dyn Fn() -> S + Send + Sync>;
 
@@ -80,6 +101,15 @@ trait Model: Send + Sync + 'static {
     fn observe(&self, totals: Totals<Self>) -> Result<Observables>;
     fn picture(&self, resident: Resident<Self>) -> Picture;
     fn save(&self, state: &State<Self>, format: &str, out: &mut dyn io::Write) -> io::Result<()>;
+
+    /// What a touch does at this step, if anything.
+    fn touch(&self, _touch: &Touch, _step: u64) -> Result<Option<Edit<Self>>> {
+        Ok(None)
+    }
+
+    fn diagram(&self) -> Option<Diagram> {
+        None
+    }
 }
 
 fn observables<const N: usize>(values: [(&str, serde_json::Value); N]) -> Observables {

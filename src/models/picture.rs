@@ -4,22 +4,16 @@ use std::sync::Arc;
 
 use crate::patterns::edges::DeviceVertices;
 use crate::patterns::neighbours::DeviceParticles;
-use crate::patterns::stencil::DeviceCells;
+use crate::patterns::stencil::{DeviceCells, Weights};
 
 #[derive(Clone)]
 pub enum Picture {
-    Lattice(DeviceCells),
+    /// Cells by state, or a field by its first channel, whose value `full` takes the end of the palette.
+    Lattice { cells: DeviceCells, full: f32 },
     /// Spheres, coloured by their speed against a `typical` one.
-    Spheres {
-        particles: DeviceParticles,
-        radius: f32,
-        typical_speed: f32,
-    },
+    Spheres { particles: DeviceParticles, radius: f32, typical_speed: f32 },
     /// Vertices, coloured by their value, which is a round from 0 to the drawing's `depth` or else unreached.
-    Network {
-        vertices: DeviceVertices,
-        drawing: Arc<Drawing>,
-    },
+    Network { vertices: DeviceVertices, drawing: Arc<Drawing> },
 }
 
 /// Where a graph's vertices lie, within the unit square, and which edges to draw.
@@ -27,4 +21,12 @@ pub struct Drawing {
     pub places: Vec<[f32; 2]>,
     pub edges: Vec<[u32; 2]>,
     pub depth: u32,
+}
+
+/// A rule, drawn: its neighbourhood, and what becomes of a cell for each sum over it.
+pub struct Diagram {
+    pub weights: Weights,
+    /// What the sum is called.
+    pub axis: &'static str,
+    pub curves: Vec<(&'static str, Vec<[f64; 2]>)>,
 }

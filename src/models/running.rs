@@ -4,7 +4,7 @@ use std::any::Any;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Model, Observables, Picture, State};
+use super::{Diagram, Model, Observables, Picture, State, Touch};
 use crate::error::{Error, Result};
 use crate::formats::write_atomically;
 use crate::gpu::Gpu;
@@ -20,6 +20,7 @@ pub trait Launch: Send + Sync {
     fn work(&self) -> (u64, &'static str);
     fn finishes(&self) -> bool;
     fn formats(&self) -> &'static [&'static str];
+    fn diagram(&self) -> Option<Diagram>;
 }
 
 pub trait Running: Any + Send {
@@ -31,6 +32,7 @@ pub trait Running: Any + Send {
     /// Hands `take` the parts of the canonical state.
     fn with_parts(&mut self, take: &mut dyn FnMut(&[&[u8]])) -> Result<()>;
     fn save(&mut self, path: &Path, format: &str) -> Result<()>;
+    fn touch(&mut self, touch: &Touch, step: u64) -> Result<()>;
 }
 
 struct Run<M: Model> {
@@ -98,6 +100,10 @@ impl<M: Model> Launch for M {
     fn formats(&self) -> &'static [&'static str] {
         M::FORMATS
     }
+
+    fn diagram(&self) -> Option<Diagram> {
+        Model::diagram(self)
+    }
 }
 
 impl<M: Model> Running for Run<M> {
@@ -132,5 +138,9 @@ impl<M: Model> Running for Run<M> {
     fn save(&mut self, path: &Path, format: &str) -> Result<()> {
         let state = self.state()?;
         write_atomically(path, |out| self.model.save(&state, format, out))
+    }
+
+    fn touch(&mut self, touch: &Touch, step: u64) -> Result<()> {
+        self.model.touch(touch, step)?.map_or(Ok(()), |edit| self.stepper.edit(&edit))
     }
 }

@@ -46,7 +46,9 @@ impl Key {
 
     /// Whether a change keeps the running state. Any other starts the scene again.
     pub fn is_live(&self) -> bool {
-        self.name.starts_with("model.") && self.name != "model.source" || self.is_view()
+        self.name.starts_with("model.") && self.name != "model.source"
+            || self.name == "world.skip_empty"
+            || self.is_view()
     }
 
     /// Whether it concerns only how the simulation is shown.
@@ -126,6 +128,8 @@ pub struct Settings {
     /// What a message starts with when no entry is to blame.
     pub scene: String,
     pub entries: BTreeMap<String, Entry>,
+    /// For a text key, the values that the data file offers.
+    pub offers: BTreeMap<&'static str, Vec<String>>,
     used: BTreeSet<&'static str>,
 }
 

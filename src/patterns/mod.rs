@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use bytemuck::Pod;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::gpu::{Gpu, Tracer};
 
 /// The part of the machine that does the work.
@@ -25,11 +25,13 @@ pub enum Backend {
     Tensor,
     /// Rays through a BVH.
     Rt,
+    /// Rays and matrix products in the same step.
+    Hybrid,
 }
 
 impl Backend {
     /// Every backend, in the order of its key in the window.
-    pub const ALL: &[Self] = &[Self::Cpu, Self::Gpu, Self::Tensor, Self::Rt];
+    pub const ALL: &[Self] = &[Self::Cpu, Self::Gpu, Self::Tensor, Self::Rt, Self::Hybrid];
 
     /// The name on the command line, in scenes and in JSON.
     pub fn name(self) -> &'static str {
@@ -38,6 +40,7 @@ impl Backend {
             Self::Gpu => "gpu",
             Self::Tensor => "tensor",
             Self::Rt => "rt",
+            Self::Hybrid => "hybrid",
         }
     }
 }
@@ -54,6 +57,7 @@ pub enum Unit {
     Plain,
     Tensor { tile: u32 },
     Rays(Tracer),
+    Hybrid { tile: u32, tracer: Tracer },
 }
 
 impl Unit {
@@ -63,6 +67,7 @@ impl Unit {
             Self::Plain => "compute shaders".into(),
             Self::Tensor { tile } => format!("{tile}×{tile} cooperative matrices"),
             Self::Rays(tracer) => tracer.path().into(),
+            Self::Hybrid { tile, tracer } => format!("{}, {tile}×{tile} matrices", tracer.path()),
         }
     }
 }
@@ -75,6 +80,8 @@ pub trait Pattern: Clone + Send + Sync + 'static {
     type Resident: Clone + Send + Sync;
     /// The sums from which a model makes its observables.
     type Totals;
+    /// A change that the user makes to the running state.
+    type Edit;
 
     /// What `work` counts.
     const UNIT: &str;
@@ -105,6 +112,15 @@ pub trait Stepper<P: Pattern>: Send {
     fn advance(&mut self, steps: u64) -> Result<Progress>;
     fn totals(&mut self) -> Result<P::Totals>;
     fn export(&mut self) -> Result<Held<P>>;
+
+    /// Only a pattern that has edits needs to define this.
+    fn edit(&mut self, _edit: &P::Edit) -> Result<()> {
+        Ok(())
+    }
+}
+
+fn no_hybrid_form(family: &str) -> Error {
+    Error::Unavailable(format!("hybrid has no form for {family} models"))
 }
 
 pub enum Held<P: Pattern> {
@@ -156,8 +172,16 @@ fn part_as<T: Pod>(part: &[u8]) -> Option<Vec<T>> {
 
 /// Runs `work` compiled for the widest SIMD that this processor has. Everything it calls must be inlined into it.
 #[inline(always)]
-fn with_simd<T>(work: impl FnOnce() -> T) -> T {
+pub fn with_simd<T>(work: impl FnOnce() -> T) -> T {
     pulp::Arch::new().dispatch(work)
+}
+
+/// The same for work that uses SIMD registers by name. Without any, it gets arrays of 128 bits.
+fn on_simd<W: pulp::WithSimd>(work: W) -> W::Output {
+    match pulp::Arch::new() {
+        pulp::Arch::Scalar => work.with_simd(pulp::Scalar128b),
+        arch => arch.dispatch(work),
+    }
 }
 
 /// What the `cpu` backend runs on, in words.

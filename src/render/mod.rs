@@ -10,7 +10,7 @@ mod png;
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-pub use camera::Camera;
+pub use camera::{Camera, Flat};
 use glam::{UVec2, Vec2};
 pub use png::save_png;
 
@@ -28,7 +28,7 @@ struct View {
     right: [f32; 3],
     radius: f32,
     down: [f32; 3],
-    /// The value that takes the middle of the palette, for speeds, or its end, for rounds.
+    /// The value that takes the middle of the palette, for speeds, or else its end.
     range: f32,
     forward: [f32; 3],
     count: u32,
@@ -99,8 +99,9 @@ impl Renderer {
             (view.centre, view.scale) = (flat.centre.into(), flat.pixels_per_unit);
         };
         let shader = match picture {
-            Picture::Lattice(cells) => {
+            Picture::Lattice { cells, full } => {
                 lay_flat(UVec2::from(cells.size()).as_vec2(), 1.0);
+                view.range = *full;
                 cells.attach(self.shader("lattice"))
             }
             Picture::Spheres { particles, radius, typical_speed } => {

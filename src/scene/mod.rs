@@ -193,10 +193,11 @@ impl Scene {
         }
         for (key, most) in self.keys().filter_map(|key| Some((key, key.affordable?))) {
             let capped = |value: &Value| Value::from(value.as_integer().unwrap_or(most).min(most));
-            let value = match self.settings.peek(key)? {
-                _ if self.settings.entries.get(key.name).is_some_and(|entry| entry.origin == OVERRIDE) => continue,
+            let overridden = self.settings.entries.get(key.name).is_some_and(|entry| entry.origin == OVERRIDE);
+            let value = match self.settings.peek(key)?.filter(|_| !overridden) {
                 Some(Value::Array(values)) => Value::Array(values.iter().map(capped).collect()),
-                value => capped(&value.unwrap_or(most.into())),
+                Some(value) => capped(&value),
+                None => continue,
             };
             scene.settings.set(key.name, value, &self.settings.scene);
         }

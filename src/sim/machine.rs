@@ -66,12 +66,14 @@ impl Machine {
 }
 
 /// The unit of an adapter that a backend uses, if it uses one.
-pub(crate) fn unit(caps: &Caps, backend: Backend, tracer: Option<Tracer>) -> Result<Option<Unit>> {
+fn unit(caps: &Caps, backend: Backend, tracer: Option<Tracer>) -> Result<Option<Unit>> {
+    let tile = || caps.tile.clone().map_err(Error::Unavailable);
     Ok(Some(match backend {
         Backend::Cpu => return Ok(None),
         Backend::Gpu => Unit::Plain,
-        Backend::Tensor => Unit::Tensor { tile: caps.tile.clone().map_err(Error::Unavailable)? },
+        Backend::Tensor => Unit::Tensor { tile: tile()? },
         Backend::Rt => Unit::Rays(Tracer::choose(tracer, caps)?),
+        Backend::Hybrid => Unit::Hybrid { tile: tile()?, tracer: Tracer::choose(tracer, caps)? },
     }))
 }
 

@@ -12,7 +12,7 @@ pub(crate) use pacer::Pacer;
 use crate::error::{Error, Result};
 use crate::gpu::Tracer;
 use crate::models::settings::Key;
-use crate::models::{Observables, Picture, Running};
+use crate::models::{Observables, Picture, Running, Touch};
 use crate::patterns::{Backend, Difference, Progress};
 use crate::scene::{Loaded, Scene};
 
@@ -122,6 +122,10 @@ impl Simulation {
             *self = Self::launch(scene, loaded, self.machine.clone(), self.backend)?;
         }
         Ok(())
+    }
+
+    pub(crate) fn touch(&mut self, touch: &Touch) -> Result<()> {
+        self.running.touch(touch, self.step)
     }
 
     /// Takes `steps` steps, or fewer if the model finishes.

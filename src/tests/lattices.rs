@@ -1,4 +1,6 @@
-use super::{conforms, fixture, on_cpu, refusal, scene, switching};
+use super::{conforms, fixture, on_cpu, refusal, scene, switching, variants};
+use crate::models::Touch;
+use crate::{Backend, Simulation};
 
 /// Checks a rule from a soup that must not die out, or the comparison would be of nothing with nothing.
 fn soup(rule: &str, density: f64, size: [u32; 2], boundary: &str, steps: u64) {
@@ -107,4 +109,42 @@ fn what_cannot_run_is_refused_by_name() {
     assert!(refusal(&aged.path, &[]).contains("state 3"));
     assert!(refusal(&aged.path, &["model.rule=/2/4", "world.size=1"]).contains("world only 1×1"));
     assert!(refusal("life", &["world.size=131072"]).contains("too large"));
+}
+
+#[test]
+fn many_generations_at_once() {
+    for (rule, size, boundary) in
+        [("B3/S23", [547, 70], "periodic"), ("B36/S125", [97, 41], "open"), ("B1357/S02468", [5, 3], "periodic")]
+    {
+        let keys = [format!("model.rule={rule}"), format!("world.size={size:?}"), format!("world.boundary={boundary}")];
+        for (backend, machine) in variants().into_iter().filter(|variant| variant.0 == Backend::Gpu) {
+            let mut simulation =
+                Simulation::new(scene("life", &keys.each_ref().map(String::as_str)), machine, Some(backend)).unwrap();
+            assert!(simulation.advance_checked(17).unwrap().passes(), "{keys:?}");
+            assert_eq!(simulation.step(), 17);
+        }
+    }
+}
+
+#[test]
+fn the_brush_and_the_clipboard_change_the_cells() {
+    let block = crate::formats::parse_cells("block", "2o$2o!").unwrap();
+    for mut simulation in conforms("life", &["world.size=[70,45]", "start.density=0"], 1) {
+        let mut population_after = |touch: Touch| {
+            simulation.touch(&touch).unwrap();
+            simulation.run(2).unwrap();
+            simulation.observables().unwrap()["population"].as_u64().unwrap()
+        };
+        assert_eq!(
+            population_after(Touch::Paste { centre: [0.0, 0.0], pattern: block.clone() }),
+            4,
+            "a block across the corner"
+        );
+        assert_eq!(
+            population_after(Touch::Stroke { from: [31.5, 9.5], to: [33.5, 9.5], radius: 0.5, erase: false }),
+            7,
+            "a blinker"
+        );
+        assert_eq!(population_after(Touch::Stroke { from: [30.0, 9.0], to: [30.0, 9.0], radius: 9.0, erase: true }), 4);
+    }
 }

@@ -1,10 +1,12 @@
 //! One conformance suite for every model on every backend. The tests share one device and its compiled kernels.
 
+mod fields;
 mod graphs;
 mod lattices;
 mod particles;
 mod scenes;
 mod shaders;
+mod sparse;
 
 use std::sync::LazyLock;
 
@@ -16,7 +18,7 @@ static MACHINE: LazyLock<Machine> = LazyLock::new(Machine::default);
 /// Every backend that runs here, those with rays once for each tracer.
 pub fn variants() -> Vec<(Backend, Machine)> {
     let tracers = |backend: Backend| match backend {
-        Backend::Rt => vec![Some(Tracer::Query), Some(Tracer::Compute)],
+        Backend::Rt | Backend::Hybrid => vec![Some(Tracer::Query), Some(Tracer::Compute)],
         _ => vec![None],
     };
     let all =
@@ -29,6 +31,15 @@ pub fn variants() -> Vec<(Backend, Machine)> {
         }
     };
     all.map(|(backend, tracer)| (backend, MACHINE.with_tracer(tracer))).filter(runs).collect()
+}
+
+/// Those of them that have a form for the scene's model.
+fn variants_for(scene: &Scene) -> Vec<(Backend, Machine)> {
+    variants().into_iter().filter(|(backend, _)| has_form(scene, *backend)).collect()
+}
+
+fn has_form(scene: &Scene, backend: Backend) -> bool {
+    backend != Backend::Hybrid || !["lennard-jones", "bfs"].contains(&scene.model())
 }
 
 fn scene(name: &str, overrides: &[&str]) -> Scene {
@@ -60,13 +71,13 @@ fn conforms(name: &str, overrides: &[&str], steps: u64) -> Vec<Simulation> {
         }
         simulation
     };
-    variants().into_iter().map(run).collect()
+    variants_for(&scene(name, overrides)).into_iter().map(run).collect()
 }
 
 /// Runs `scene` through all backends in turn, three steps on each, with whole arrays and with arrays split at
 /// `binding_limit`, and with each tracer.
 fn switching(scene: &Scene, steps: u64, binding_limit: u64) -> Vec<Simulation> {
-    let variants = variants();
+    let variants = variants_for(scene);
     let mut backends: Vec<Backend> = variants.iter().map(|variant| variant.0).collect();
     backends.dedup();
     let machines = variants.into_iter().filter(|variant| variant.0 == Backend::Rt).map(|variant| variant.1);

@@ -1,6 +1,6 @@
 use glam::DVec3;
 
-use super::{conforms, fixture, on_cpu, refusal, scene, switching, variants};
+use super::{conforms, fixture, on_cpu, refusal, scene, switching, variants_for};
 use crate::formats::{self, Atoms, Data};
 use crate::{Error, Simulation};
 
@@ -69,7 +69,7 @@ fn switching_keeps_every_particle_on_its_path() {
 #[test]
 fn a_run_that_blows_up_says_so() {
     let overlapping = fixture("overlap.txt", "8 8 8\n2\n1 0 0 0\n2 0.1 0 0\n");
-    for (backend, machine) in variants() {
+    for (backend, machine) in variants_for(&scene("melt", &[])) {
         let mut simulation = Simulation::new(scene(&overlapping.path, &[]), machine, Some(backend)).unwrap();
         assert!(matches!(simulation.run(5), Err(Error::Failed(why)) if why.contains("blew up")), "{backend}");
     }

@@ -1,6 +1,6 @@
 //! Builds every kernel for adapters that this machine does not have. wgpu validates them all; nothing runs.
 
-use super::scene;
+use super::{has_form, scene};
 use crate::gpu::{Gpu, Tracer};
 use crate::render::{Camera, Renderer};
 use crate::{Backend, Machine, Simulation};
@@ -8,19 +8,22 @@ use crate::{Backend, Machine, Simulation};
 #[test]
 fn every_variant_validates_for_every_shape_of_adapter() {
     let rules = ["B3/S23", "R16,C9,S1-2,B3", "R128,C2,S1,B3", "R13,C2,S1,B3,NC", "R32,C2,S1,B3,NC", "R128,C2,S1,B3,NN"];
-    let mut scenes: Vec<_> =
-        rules.iter().map(|rule| scene("life", &["world.size=99", &format!("model.rule={rule}")])).collect();
+    let mut scenes = rules.map(|rule| scene("life", &["world.size=512", &format!("model.rule={rule}")])).to_vec();
+    for numbers in ["model.numbers=f16", "model.numbers=split"] {
+        let radii = [2, 13, 25, 33, 34, 128].map(|radius| format!("model.radius={radius}"));
+        scenes.extend(radii.iter().map(|radius| scene("tissue", &["world.size=99", radius, numbers])));
+        scenes.push(scene("coral", &["world.size=512", numbers]));
+    }
     scenes.extend([
         scene("melt", &["start.cells=3"]),
         scene("melt", &["start.cells=6"]),
         scene("small-world", &["start.nodes=99"]),
     ]);
+    let variants = Backend::ALL.iter().map(|&backend| (backend, Tracer::Compute)).chain([(Backend::Rt, Tracer::Query)]);
     for (tile, lanes) in [(16, [32, 32]), (16, [32, 64]), (8, [8, 32])] {
         let gpu = Gpu::posing(tile, lanes);
         for scene in &scenes {
-            for (&backend, tracer) in
-                Backend::ALL.iter().map(|backend| (backend, Tracer::Compute)).chain([(&Backend::Rt, Tracer::Query)])
-            {
+            for (backend, tracer) in variants.clone().filter(|variant| has_form(scene, variant.0)) {
                 let machine = Machine::around(gpu.clone()).with_tracer(Some(tracer));
                 let drawn = Simulation::new(scene.clone(), machine, Some(backend)).and_then(|mut simulation| {
                     Renderer::new(&gpu, [8, 8])?.draw(&simulation.picture()?, &Camera::default(), "ice")?;

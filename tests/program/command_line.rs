@@ -29,7 +29,7 @@ fn run_reports_the_same_state_however_it_switches() {
 #[test]
 fn bench_and_verify_give_a_checked_row_for_each_backend() {
     let rows = report("bench life --set world.size=[70,45] --seconds 0")["rows"].clone();
-    let verdicts = report("verify small-world --set start.nodes=300")["rows"].clone();
+    let verdicts = report("verify life --set world.size=[70,45] --steps 3")["rows"].clone();
     for backend in backends() {
         let of = |rows: &Value| rows.as_array().unwrap().iter().find(|row| row["backend"] == backend).unwrap().clone();
         let (row, verdict) = (of(&rows), of(&verdicts));

@@ -90,7 +90,7 @@ fn the_keys_switch_backends_and_the_steps_go_on() {
         return skip("Xvfb or xdotool is missing");
     };
     let mut step = desktop.wait_for(|title| title.step > 0).step;
-    for (key, backend) in [("1", "cpu"), ("2", "gpu"), ("3", "tensor"), ("4", "rt")] {
+    for (key, backend) in [("1", "cpu"), ("2", "gpu"), ("3", "tensor"), ("4", "rt"), ("5", "hybrid")] {
         if backends.iter().any(|available| available == backend) {
             desktop.press(key);
             let switched = desktop.wait_for(|title| title.backend == backend).step;

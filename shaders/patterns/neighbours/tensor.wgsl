@@ -20,11 +20,6 @@ var<workgroup> results: array<vec4<f32>, THREADS * RESULT_ROW>;
 var<workgroup> other_images: array<vec3<f32>, CHUNK>;
 var<workgroup> others: array<u32, CHUNK>;
 
-// The leading eleven bits, which f16 holds exactly.
-fn high_half(value: vec4<f32>) -> vec4<f32> {
-    return bitcast<vec4<f32>>(bitcast<vec4<u32>>(value) & vec4(0xffffe000u));
-}
-
 fn multiply(lane: Lane) {
     const ACROSS = CHUNK / TILE;
     for (var tile = lane.subgroup; tile < THREADS / TILE * ACROSS; tile += THREADS / lanes(lane)) {

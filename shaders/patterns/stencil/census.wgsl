@@ -1,12 +1,19 @@
 // One workgroup for each row, from the top of the halo.
+#set by_word = true
 #include "patterns/stencil/lattice.wgsl"
 
-const THREADS = 64;
+const THREADS = 128;
 
-// The row's non-zero cells, and the live cells in it and in its halo.
-var<storage, read_write> row_totals: array<vec2<u32>>;
+struct RowTotals {
+    // Of each channel of a field.
+    sums: vec2<f32>,
+    // The row's non-zero cells; and the cells that a neighbourhood would notice, in it and in its halo.
+    counts: vec2<u32>,
+}
 
-var<workgroup> parts: array<vec2<u32>, THREADS>;
+var<storage, read_write> row_totals: array<RowTotals>;
+
+var<workgroup> parts: array<RowTotals, THREADS>;
 
 @compute @workgroup_size(THREADS)
 fn count_rows(thread: Thread) {
@@ -14,19 +21,29 @@ fn count_rows(thread: Thread) {
     if row >= lattice.size.y + lattice.margin {
         return;
     }
-    let halo = lattice.margin / 32;
-    var sum = vec2(0u);
-    for (var word = i32(thread.local) - halo; word < lattice.words + halo; word += THREADS) {
+    var totals = RowTotals();
+    for (var word = i32(thread.local) - lattice.halo; word < lattice.words + lattice.halo; word += THREADS) {
         let index = word_index(word, row);
-        let inside = select(0u, within_width(32 * word), row >= 0 && row < lattice.size.y);
-        sum += countOneBits(vec2((cells[index] | dying_cells(index)) & inside, cells[index]));
+        let inside = all((vec2(word, row) >= vec2(0)) & (vec2(word, row) < vec2(lattice.words, lattice.size.y)));
+#if FIELD
+        let values = values_at(index);
+        totals.sums += select(vec2(0.0), values, inside);
+        totals.counts += vec2(u32(inside), 1u) * u32(any(values != vec2(0.0)));
+#else
+        let within = select(0u, within_width(32 * word), inside);
+        totals.counts += countOneBits(vec2((cells[index] | dying_cells(index)) & within, cells[index]));
+#endif
     }
-    parts[thread.local] = sum;
-    workgroupBarrier();
-    if thread.local == 0u {
-        for (var other = 1; other < THREADS; other++) {
-            sum += parts[other];
+    parts[thread.local] = totals;
+    for (var half = u32(THREADS) / 2u; half > 0u; half /= 2u) {
+        workgroupBarrier();
+        if thread.local < half {
+            let other = parts[thread.local + half];
+            totals = RowTotals(totals.sums + other.sums, totals.counts + other.counts);
+            parts[thread.local] = totals;
         }
-        row_totals[row + lattice.margin] = sum;
+    }
+    if thread.local == 0u {
+        row_totals[row + lattice.margin] = totals;
     }
 }

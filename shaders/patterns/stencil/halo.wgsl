@@ -1,16 +1,16 @@
 // Fills everything around the cells of `next`, the spare bits of each row's last word included, with what lies
 // beyond the edges.
+#set by_word = true
 #include "patterns/stencil/lattice.wgsl"
 
 const THREADS = 128u;
-
-var<storage, read_write> next: array<u32>;
 
 fn wrapped(value: i32, period: i32) -> i32 {
     // Unsigned, because drivers disagree on the remainder of a negative number.
     return i32(u32(value + period * lattice.margin) % u32(period));
 }
 
+#if not FIELD
 // The 32 cells from `x` on, of a row that repeats.
 fn wrapped_word(row: i32, x: i32) -> u32 {
     var word = 0u;
@@ -23,15 +23,15 @@ fn wrapped_word(row: i32, x: i32) -> u32 {
     }
     return word;
 }
+#endif
 
 @compute @workgroup_size(THREADS)
 fn refresh(thread: Thread) {
     // First the words beside every row, with its last; then the rest of the rows above and below.
-    let halo = lattice.margin / 32;
-    let beside = 2 * halo + 1;
+    let beside = 2 * lattice.halo + 1;
     let rows = lattice.size.y + 2 * lattice.margin;
     var item = i32(thread_index(thread, THREADS));
-    var at = vec2(item % beside - halo, item / beside - lattice.margin);
+    var at = vec2(item % beside - lattice.halo, item / beside - lattice.margin);
     at.x += select(0, lattice.words - 1, at.x >= 0);
     if item >= beside * rows {
         item -= beside * rows;
@@ -43,9 +43,15 @@ fn refresh(thread: Thread) {
     }
 
     let index = word_index(at.x, at.y);
-#if PERIODIC
-    next[index] = wrapped_word(wrapped(at.y, lattice.size.y), 32 * at.x);
+    let row = wrapped(at.y, lattice.size.y);
+#if FIELD
+    let column = wrapped(at.x, lattice.size.x);
+    for (var plane = 0u; plane < CHANNELS * lattice.plane; plane += lattice.plane) {
+        next[index + plane] = select(0u, next[word_index(column, row) + plane], PERIODIC || all(at == vec2(column, row)));
+    }
+#elif PERIODIC
+    next[index] = wrapped_word(row, 32 * at.x);
 #else
-    next[index] = next[index] & select(0u, within_width(32 * at.x), at.y >= 0 && at.y < lattice.size.y);
+    next[index] = next[index] & select(0u, within_width(32 * at.x), at.y == row);
 #endif
 }

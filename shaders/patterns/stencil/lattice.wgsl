@@ -1,4 +1,8 @@
-// The cells, in planes of bits inside a halo. Plane 0 marks the live cells; the others hold a dying cell's age.
+// The cells, in planes inside a halo.
+//
+// Discrete cells are bits: plane 0 marks the live ones, and the others hold a dying cell's age. A FIELD has a plane
+// of f32 for each channel, which a kernel sees four cells at a time unless it sets `by_word`.
+#set element = "vec4<f32>" if FIELD and not by_word else "u32"
 
 struct Lattice {
     size: vec2<i32>,
@@ -7,20 +11,38 @@ struct Lattice {
     pitch: i32,
     // Words before a row's first cell.
     left: i32,
-    // Cells of halo on each side.
+    // The halo on each side, in cells and in words.
     margin: i32,
+    halo: i32,
     // Words from one plane to the next.
     plane: u32,
 }
 
 var<uniform> lattice: Lattice;
-var<storage, read> cells: array<u32>;
+var<storage, read> cells: array<{{ element }}>;
+var<storage, read_write> next: array<{{ element }}>;
 
 // Where a word of plane 0 is. Either coordinate may lie in the halo.
 fn word_index(word: i32, row: i32) -> u32 {
     return u32(row + lattice.margin) * u32(lattice.pitch) + u32(word + lattice.left);
 }
 
+#if FIELD
+// Where four cells are, from an x that is a multiple of four.
+fn quad_index(at: vec2<i32>, channel: u32) -> u32 {
+    return (word_index(at.x, at.y) + channel * lattice.plane) / 4u;
+}
+
+#if by_word
+fn value_at(index: u32, channel: u32) -> f32 {
+    return bitcast<f32>(cells[index + channel * lattice.plane]);
+}
+
+fn values_at(index: u32) -> vec2<f32> {
+    return vec2(value_at(index, 0u), {{ "value_at(index, 1u)" if CHANNELS > 1 else "0.0" }});
+}
+#endif
+#else
 // The 32 bits that start `shift` (under 32) bits into `low`.
 fn funnel(low: u32, high: u32, shift: u32) -> u32 {
     return select((low >> shift) | (high << (32u - shift)), low, shift == 0u);
@@ -46,3 +68,4 @@ fn dying_cells(index: u32) -> u32 {
     }
     return dying;
 }
+#endif

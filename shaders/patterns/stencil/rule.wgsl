@@ -1,8 +1,6 @@
 // The counting rule, for 32 cells at once.
 #include "patterns/stencil/lattice.wgsl"
 
-var<storage, read_write> next: array<u32>;
-
 // Writes the next state of a word, given which of its cells have a count for birth, and which for survival.
 fn commit(index: u32, births: u32, survivals: u32) {
     let alive = cells[index];

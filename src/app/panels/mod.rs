@@ -1,6 +1,9 @@
 //! The layout of the window, and its keys.
 
 mod backends;
+mod brush;
+mod charts;
+mod diagram;
 mod files;
 mod instruments;
 mod library;
@@ -23,6 +26,7 @@ pub struct Panels {
     meter: Arc<Meter>,
     library: library::Library,
     parameters: parameters::Parameters,
+    rule: diagram::RuleView,
     stage: stage::Stage,
 }
 
@@ -34,6 +38,7 @@ impl Panels {
             meter,
             library: library::Library::new(),
             parameters: parameters::Parameters::default(),
+            rule: diagram::RuleView::default(),
             stage: stage::Stage::default(),
         }
     }
@@ -64,12 +69,15 @@ impl Panels {
             });
         });
         Panel::right("instruments").frame(theme::panel()).resizable(false).exact_size(300.0).show(ui, |ui| {
-            ScrollArea::vertical().show(ui, |ui| instruments::show(ui, &status, &self.meter));
+            ScrollArea::vertical().show(ui, |ui| {
+                instruments::show(ui, &status, &self.meter);
+                self.rule.show(ui, &status);
+            });
         });
         Panel::bottom("transport").frame(theme::panel()).show(ui, |ui| transport::show(ui, &status, worker));
         CentralPanel::default()
             .frame(Frame::new().fill(theme::STAGE))
-            .show(ui, |ui| self.stage.show(ui, &status, painter));
+            .show(ui, |ui| self.stage.show(ui, &status, worker, painter));
     }
 }
 
@@ -79,7 +87,7 @@ fn pressed(ui: &Ui, key: Key) -> bool {
 }
 
 fn take_keys(ui: &Ui, worker: &Worker, status: &Status) {
-    for (key, &backend) in [Key::Num1, Key::Num2, Key::Num3, Key::Num4].into_iter().zip(Backend::ALL) {
+    for (key, &backend) in [Key::Num1, Key::Num2, Key::Num3, Key::Num4, Key::Num5].into_iter().zip(Backend::ALL) {
         if pressed(ui, key) {
             worker.send(Command::Switch(backend));
         }

@@ -24,10 +24,12 @@ impl Parameters {
             Grid::new(heading).num_columns(2).min_col_width(68.0).show(ui, |ui| {
                 for key in keys().filter(|key| key.is_live() == live) {
                     let Ok(Some(value)) = settings.peek(key) else { continue };
-                    if !matches!(key.holds, Holds::Choice([_]) | Holds::Numbers(..)) {
-                        ui.label(theme::small(key.name.rsplit('.').next().unwrap_or(key.name)))
+                    if !matches!(key.holds, Holds::Choice([_]) | Holds::Numbers(..))
+                        && value.as_str().is_none_or(|text| text.len() < 200)
+                    {
+                        ui.label(theme::small(key.name.rsplit('.').next().unwrap_or(key.name).replace('_', " ")))
                             .on_hover_text(key.about);
-                        self.edit(ui, key, value, worker);
+                        self.edit(ui, key, value, settings.offers.get(key.name), worker);
                         ui.end_row();
                     }
                 }
@@ -35,10 +37,13 @@ impl Parameters {
         }
     }
 
-    fn edit(&mut self, ui: &mut Ui, key: &'static Key, actual: Value, worker: &Worker) {
+    fn edit(&mut self, ui: &mut Ui, key: &'static Key, actual: Value, offers: Option<&Vec<String>>, worker: &Worker) {
         let draft = self.draft.take_if(|(name, _)| *name == key.name);
         let mut value = draft.map_or(actual.clone(), |(_, value)| value);
-        let response = control(ui, key, &mut value);
+        let response = match (offers, &mut value) {
+            (Some(offers), Value::String(chosen)) => picker(ui, key, chosen, offers.iter().map(String::as_str)),
+            (_, value) => control(ui, key, value),
+        };
         let held = response.dragged() || response.has_focus();
         // A live number follows the hand. Anything else would be rebuilt, or half typed, on the way.
         let follows = key.is_live() && response.dragged() && response.changed();
@@ -49,6 +54,11 @@ impl Parameters {
             self.draft = Some((key.name, value));
         }
     }
+}
+
+fn picker<'a>(ui: &mut Ui, key: &Key, chosen: &mut String, names: impl Iterator<Item = &'a str>) -> Response {
+    let choices = ComboBox::from_id_salt(key.name).width(150.0).height(420.0).truncate().selected_text(chosen.clone());
+    choices.show_ui(ui, |ui| names.for_each(|name| _ = ui.selectable_value(chosen, name.into(), name))).response
 }
 
 fn control(ui: &mut Ui, key: &Key, value: &mut Value) -> Response {
@@ -66,12 +76,7 @@ fn control(ui: &mut Ui, key: &Key, value: &mut Value) -> Response {
         (_, Value::Float(number), None) => ui.add(DragValue::new(number).speed(0.01)),
         (_, Value::Integer(whole), None) => ui.add(DragValue::new(whole)),
         (_, Value::Boolean(flag), _) => ui.checkbox(flag, ""),
-        (Holds::Choice(names), Value::String(chosen), _) => {
-            let choices = ComboBox::from_id_salt(key.name).width(150.0).selected_text(chosen.clone());
-            choices
-                .show_ui(ui, |ui| names.iter().for_each(|&name| _ = ui.selectable_value(chosen, name.into(), name)))
-                .response
-        }
+        (Holds::Choice(names), Value::String(chosen), _) => picker(ui, key, chosen, names.iter().copied()),
         (_, Value::String(text), _) => ui.add(TextEdit::singleline(text).desired_width(150.0)),
         (_, Value::Array(values), _) => {
             let each = ui.horizontal(|ui| {

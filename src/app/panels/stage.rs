@@ -3,11 +3,12 @@
 use std::time::{Duration, Instant};
 
 use egui::{Align2, Area, Color32, Id, Key, PointerButton, Rect, Response, RichText, Sense, TextureId, Ui, pos2, vec2};
-use glam::Vec2;
+use glam::{UVec2, Vec2};
 
+use super::brush::Brush;
 use super::pressed;
 use crate::app::theme;
-use crate::app::worker::Status;
+use crate::app::worker::{Status, Worker};
 use crate::error::Result;
 use crate::models::Picture;
 use crate::render::{Camera, Renderer};
@@ -17,6 +18,7 @@ const NEWS_TIME: Duration = Duration::from_secs(4);
 #[derive(Default)]
 pub struct Stage {
     camera: Camera,
+    brush: Brush,
     opened: u64,
     renderer: Option<(Renderer, TextureId)>,
     /// When the message that the user has closed was posted.
@@ -30,13 +32,15 @@ impl Stage {
         }
     }
 
-    pub fn show(&mut self, ui: &mut Ui, status: &Status, painter: &mut egui_wgpu::Renderer) {
+    pub fn show(&mut self, ui: &mut Ui, status: &Status, worker: &Worker, painter: &mut egui_wgpu::Renderer) {
         let (rect, response) = ui.allocate_exact_size(ui.available_size().max(vec2(1.0, 1.0)), Sense::click_and_drag());
-        if std::mem::replace(&mut self.opened, status.opened) != status.opened || response.double_clicked() {
+        let painting = self.brush.is_held() && matches!(status.picture, Some(Picture::Lattice { .. }));
+        if std::mem::replace(&mut self.opened, status.opened) != status.opened || response.double_clicked() && !painting
+        {
             self.camera = Camera::default();
         }
         if let Some(picture) = &status.picture {
-            self.steer(ui, &response, matches!(picture, Picture::Spheres { .. }));
+            self.steer(ui, &response, matches!(picture, Picture::Spheres { .. }), painting);
             let pixels = (rect.size() * ui.pixels_per_point()).round();
             match self.draw(picture, [pixels.x as u32, pixels.y as u32], status, painter) {
                 Ok(texture) => {
@@ -57,6 +61,11 @@ impl Stage {
                     )
                 }
             }
+            if let Picture::Lattice { cells, .. } = picture {
+                let view =
+                    self.camera.flat(UVec2::from(cells.size()).as_vec2(), Vec2::new(rect.width(), rect.height()), 1.0);
+                self.brush.show(ui, &response, &view, worker);
+            }
         }
         if ui.input(|input| !input.raw.hovered_files.is_empty()) {
             ui.painter().rect_filled(rect, 0, theme::STAGE.gamma_multiply(0.8));
@@ -65,11 +74,11 @@ impl Stage {
         self.message(ui, rect, status);
     }
 
-    fn steer(&mut self, ui: &Ui, response: &Response, orbits: bool) {
+    fn steer(&mut self, ui: &Ui, response: &Response, orbits: bool, painting: bool) {
         let in_heights = |offset: egui::Vec2| Vec2::new(offset.x, offset.y) / response.rect.height();
         if orbits && response.dragged_by(PointerButton::Primary) && !ui.input(|input| input.modifiers.shift) {
             self.camera.orbit(in_heights(response.drag_delta()));
-        } else {
+        } else if !(painting && response.dragged_by(PointerButton::Primary)) {
             self.camera.pan(in_heights(response.drag_delta()));
         }
         if let Some(pointer) = response.hover_pos() {
@@ -113,7 +122,7 @@ impl Stage {
             return;
         }
         let area =
-            Area::new(Id::unique("message")).pivot(Align2::CENTER_TOP).fixed_pos(stage.center_top() + vec2(0.0, 16.0));
+            Area::new(Id::unique("message")).pivot(Align2::CENTER_TOP).fixed_pos(stage.center_top() + vec2(0.0, 52.0));
         area.show(ui.ctx(), |ui| {
             ui.set_max_width((stage.width() - 60.0).clamp(100.0, 620.0));
             theme::card().stroke((1.0, theme::RAISED)).show(ui, |ui| match message {

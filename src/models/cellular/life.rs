@@ -1,18 +1,18 @@
 //! Life-like, Generations and Larger-than-Life rules.
 
 use std::io;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use super::{BOUNDARY, SIZE};
-use crate::error::Result;
+use super::seed::{COPIES, PATTERN, Seed};
+use super::{BOUNDARY, SIZE, SKIP_EMPTY, touch};
+use crate::error::{Error, Result};
 use crate::formats::rule::{self, LifeRule, Shape};
 use crate::formats::{CellPattern, Data, rle};
 use crate::models::settings::{Holds, Key, Settings};
-use crate::models::{Input, Kind, Launch, Model, Observables, Picture, SEED, Start, observables};
-use crate::patterns::stencil::{Cells, Counts, DeviceCells, Stencil, Weights};
+use crate::models::{Diagram, Input, Kind, Launch, Model, Observables, Picture, SEED, Start, Touch, observables};
+use crate::patterns::stencil::{Cell, Cells, Counts, DeviceCells, Format, Rule, Stamp, Stencil, Totals, Weights};
 use crate::random::Stream;
-
-const MOST_CELLS: u64 = 1 << 33;
 
 const RULE: Key =
     Key::new("model.rule", Holds::Text, "The rule, in any of Golly's spellings. Default: the file's, or B3/S23.");
@@ -27,8 +27,8 @@ const MIXED: Key = Key::new(
 
 pub const KIND: Kind = Kind {
     name: "life",
-    keys: &[&RULE, &SIZE, &BOUNDARY, &DENSITY, &MIXED, &SEED],
-    reads: |data| matches!(data, Data::Cells(_)),
+    keys: &[&RULE, &SIZE, &BOUNDARY, &SKIP_EMPTY, &PATTERN, &COPIES, &DENSITY, &MIXED, &SEED],
+    reads: |data| matches!(data, Data::Cells(_) | Data::Image(_)),
     state_is_whole: true,
     palette: "magma",
     load,
@@ -57,56 +57,63 @@ fn rule(settings: &mut Settings, in_file: Option<(&str, String)>) -> Result<Life
     Ok(rule)
 }
 
-fn load(input: &mut Input) -> Result<Arc<dyn Launch>> {
-    let pattern = input.file.and_then(|(name, data)| match &**data {
-        Data::Cells(pattern) => Some((name, pattern)),
-        _ => None,
-    });
-    let in_file = pattern
-        .and_then(|(name, pattern)| pattern.rule.as_ref().map(|(text, line)| (&**text, format!("{name}:{line}"))));
-    let rule = rule(&mut input.settings, in_file)?;
-    let content = pattern.map(|(_, pattern)| pattern.size);
-    let (size, periodic) = super::world(&mut input.settings, content, MOST_CELLS, &mut input.notes)?;
-    let states = rule.states;
-
-    let start: Start<Cells> = if let Some(saved) = input.saved(|cells: &Cells| cells.size() == size)? {
-        Box::new(move || saved.with_states(states).into_owned())
-    } else if let Some((_, pattern)) = pattern {
-        if let Some(run) = pattern.runs.iter().find(|run| u32::from(run.state) >= states) {
-            let cause = format!("the pattern has cells in state {}, but {rule} has only {states} states", run.state);
-            return Err(input.settings.fault(&RULE, cause));
-        }
-        let pattern = pattern.clone();
-        Box::new(move || centred(&pattern, size, states))
-    } else {
-        let (density, seed) = (input.settings.get(&DENSITY, 0.5)?, input.settings.get(&SEED, 1)?);
-        let mixed = states > 2 && input.settings.get(&MIXED, false)?;
-        Box::new(move || {
-            let cells = Cells::random(size, states, density, Stream::new(seed, 0));
-            if mixed { cells.with_random_ages(Stream::new(seed, 1)) } else { cells }
-        })
-    };
-
+fn weights(rule: &LifeRule) -> Weights {
     let radius = rule.radius as i32;
-    let weights = Weights::from_fn(rule.radius, |dx, dy| {
+    Weights::from_fn(rule.radius, |dx, dy| {
         f32::from(match rule.shape {
             Shape::Moore => true,
             Shape::VonNeumann => dx.abs() + dy.abs() <= radius,
             Shape::Circular => dx * dx + dy * dy <= radius * radius + radius,
         })
-    });
-    let counts = Counts { states, birth: rule.birth.clone(), survival: rule.survival.clone() };
-    Ok(Arc::new(Life { rule, stencil: Stencil { size, periodic, weights, rule: counts }, start }))
+    })
 }
 
-/// The pattern in the middle of the world, rounding as Golly does.
-fn centred(pattern: &CellPattern, size: [u32; 2], states: u32) -> Cells {
-    let mut cells = Cells::dead(size, states);
-    let [left, top] = [0, 1].map(|axis| size[axis] / 2 - pattern.size[axis] / 2);
-    for run in &pattern.runs {
-        (run.x..run.x + run.length).for_each(|x| cells.set(left + x, top + run.y, run.state));
+fn check_states(pattern: Option<&CellPattern>, rule: &LifeRule) -> Result<(), String> {
+    match pattern.and_then(|pattern| pattern.runs.iter().find(|run| u32::from(run.state) >= rule.states)) {
+        Some(run) => {
+            Err(format!("the pattern has cells in state {}, but {rule} has only {} states", run.state, rule.states))
+        }
+        None => Ok(()),
     }
-    cells
+}
+
+fn in_state(state: u8) -> Cell {
+    [state.into(), 0.0]
+}
+
+fn alive_if_bright(brightness: f32) -> Cell {
+    in_state((brightness >= 0.5).into())
+}
+
+fn load(input: &mut Input) -> Result<Arc<dyn Launch>> {
+    let seed = Seed::of(input)?;
+    let pattern = seed.as_ref().and_then(Seed::pattern);
+    let source = input.file.map_or(PATTERN.name, |(name, _)| name);
+    let in_file =
+        pattern.and_then(|pattern| pattern.rule.as_ref()).map(|(text, line)| (&**text, format!("{source}:{line}")));
+    let rule = rule(&mut input.settings, in_file)?;
+    check_states(pattern, &rule).map_err(|cause| input.settings.fault(&RULE, cause))?;
+    let counts = Counts { states: rule.states, birth: rule.birth.clone(), survival: rule.survival.clone() };
+    let stencil = super::stencil(input, seed.as_ref().map(Seed::size), weights(&rule), Rule::Counts(counts))?;
+    let (size, states, format) = (stencil.size, rule.states, stencil.rule.format());
+
+    let saved = input.saved(|cells: &Cells| cells.size() == size && matches!(cells.format(), Format::States(_)))?;
+    let start: Start<Cells> = match (saved, seed) {
+        (Some(saved), _) => Box::new(move || saved.in_format(format).into_owned()),
+        (None, Some(seed)) => seed.start(input, &stencil, alive_if_bright, in_state)?,
+        (None, None) => {
+            let (density, seed) = (input.settings.get(&DENSITY, 0.5)?, input.settings.get(&SEED, 1)?);
+            let mixed = states > 2 && input.settings.get(&MIXED, false)?;
+            Box::new(move || {
+                let (cells, ages) = (Cells::random(size, states, density, Stream::new(seed, 0)), Stream::new(seed, 1));
+                let aged = |x, y| {
+                    [cells.get(x, y)[0] * (1 + ages.below(u64::from(y) << 32 | u64::from(x), states - 1)) as f32, 0.0]
+                };
+                if mixed { Cells::from_fn(size, format, aged) } else { cells }
+            })
+        }
+    };
+    Ok(Arc::new(Life { rule, stencil, start }))
 }
 
 impl Model for Life {
@@ -122,17 +129,35 @@ impl Model for Life {
         (self.start)()
     }
 
-    fn observe(&self, population: u64) -> Result<Observables> {
-        Ok(observables([("population", population.into())]))
+    fn observe(&self, totals: Totals) -> Result<Observables> {
+        Ok(observables([("population", totals.population.into())]))
     }
 
     fn picture(&self, cells: DeviceCells) -> Picture {
-        Picture::Lattice(cells)
+        Picture::Lattice { cells, full: 1.0 }
     }
 
     fn save(&self, cells: &Cells, _: &str, out: &mut dyn io::Write) -> io::Result<()> {
         let [width, height] = self.stencil.size;
         let rule = format!("{}:{}{width},{height}", self.rule, if self.stencil.periodic { 'T' } else { 'P' });
-        rle::write(out, [width, height], &rule, self.rule.states > 2, |x, y| cells.get(x, y))
+        rle::write(out, [width, height], &rule, self.rule.states > 2, |x, y| cells.get(x, y)[0] as u8)
+    }
+
+    fn touch(&self, touch: &Touch, step: u64) -> Result<Option<Stamp>> {
+        check_states(touch.pattern(), &self.rule).map_err(Error::Input)?;
+        touch::stamp(&self.stencil, touch, step, alive_if_bright, in_state).map(Some)
+    }
+
+    fn diagram(&self) -> Option<Diagram> {
+        let neighbours = f64::from(self.stencil.weights.support() - 1);
+        let curve = |ranges: &[RangeInclusive<u32>], height: f64| {
+            let pulses = ranges.iter().flat_map(|range| {
+                let (low, high) = (f64::from(*range.start()) - 0.5, f64::from(*range.end()) + 0.5);
+                [[low, 0.0], [low, height], [high, height], [high, 0.0]]
+            });
+            [[-0.5, 0.0]].into_iter().chain(pulses).chain([[neighbours + 0.5, 0.0]]).collect()
+        };
+        let curves = vec![("birth", curve(&self.rule.birth, 1.0)), ("survival", curve(&self.rule.survival, 0.7))];
+        Some(Diagram { weights: self.stencil.weights.clone(), axis: "live neighbours", curves })
     }
 }

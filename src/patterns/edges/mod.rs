@@ -74,6 +74,7 @@ impl<R: SpreadRule> Pattern for Edges<R> {
     type Resident = DeviceVertices;
     /// Every vertex's value.
     type Totals = Vec<u32>;
+    type Edit = std::convert::Infallible;
 
     const UNIT: &str = "edges";
 
@@ -91,6 +92,7 @@ impl<R: SpreadRule> Pattern for Edges<R> {
                 Unit::Plain => Arc::new(gpu::Lists::new(gpu, &self.graph)?),
                 Unit::Tensor { tile } => Arc::new(tensor::Blocks::new(gpu, &self.graph, tile)?),
                 Unit::Rays(tracer) => Arc::new(rt::Stacks::new(gpu, &self.graph, tracer)?),
+                Unit::Hybrid { .. } => return Err(super::no_hybrid_form("graph")),
             })
         })?;
         Ok(Box::new(device::Device::new(gpu, R::WGSL, gather, state)?))

@@ -54,6 +54,7 @@ impl<R> Neighbours<R> {
             Unit::Plain => Box::new(gpu::Cells),
             Unit::Tensor { .. } => Box::new(tensor::Tiles),
             Unit::Rays(tracer) => Box::new(rt::Rays::new(gpu, tracer, self.count, self.size)?),
+            Unit::Hybrid { .. } => return Err(super::no_hybrid_form("particle")),
         })
     }
 
@@ -123,6 +124,7 @@ impl<R: PairRule> Pattern for Neighbours<R> {
     type State = Particles;
     type Resident = DeviceParticles;
     type Totals = Totals;
+    type Edit = std::convert::Infallible;
 
     const UNIT: &str = "particles";
 

@@ -36,7 +36,9 @@ fn lists_hold_what_is_within_reach_and_no_more() {
         };
         let positions = points.iter().map(|point| point.extend(1.0).into()).collect();
         let state = Particles { positions, velocities: vec![[0.0, 0.0, 0.0, 1.0]; 1500] };
-        for (backend, machine) in crate::tests::variants() {
+        for (backend, machine) in
+            crate::tests::variants().into_iter().filter(|variant| variant.0 != crate::Backend::Hybrid)
+        {
             let Some((gpu, unit)) = machine.device(backend).unwrap() else { continue };
             let (search, resident) = (world.search(&gpu, unit).unwrap(), world.upload(&gpu, &state).unwrap());
             let lengths = device::Device::new(&gpu, &world, search, resident).unwrap().list_lengths();

@@ -4,38 +4,86 @@ use std::borrow::Cow;
 
 use rayon::prelude::*;
 
+use super::MOST_CHANNELS;
 use crate::patterns::{Canonical, part_as};
 use crate::random::Stream;
 
-/// Cell x of a row is bit x % 32 of word x / 32, and bits past the width are zero. Plane 0 marks state 1. For a
-/// higher state, the other planes hold the state less one, lowest bit first.
+/// One cell: its state, or the value of each channel.
+pub type Cell = [f32; MOST_CHANNELS];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Format {
+    /// Cell x of a row is bit x % 32 of word x / 32. Plane 0 marks state 1. For a higher state, the other planes
+    /// hold the state less one, lowest bit first.
+    States(u32),
+    /// A plane of f32 for each channel.
+    Channels(u32),
+}
+
+impl Format {
+    pub(super) fn planes(self) -> u32 {
+        match self {
+            Self::States(states) => 1 + u32::BITS - (states - 2).leading_zeros(),
+            Self::Channels(channels) => channels,
+        }
+    }
+
+    pub(super) fn cells_per_word(self) -> u32 {
+        if matches!(self, Self::States(_)) { 32 } else { 1 }
+    }
+
+    /// The bits of a row's last word that lie within the width.
+    pub(super) fn last_word_mask(self, width: u32) -> u32 {
+        u32::MAX >> (width.wrapping_neg() % self.cells_per_word())
+    }
+
+    /// Which bits of its word in `plane` the cell in column `x` has, and what `cell` makes them.
+    pub(super) fn encode(self, cell: Cell, x: u32, plane: usize) -> [u32; 2] {
+        let state = cell[0] as u32;
+        match self {
+            Self::States(_) => {
+                [1, if state < 2 { state } else { 2 * (state - 1) } >> plane & 1].map(|bit| bit << (x % 32))
+            }
+            Self::Channels(_) => [u32::MAX, cell[plane].to_bits()],
+        }
+    }
+}
+
+/// Bits past the width are zero.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Cells {
-    /// Width, height and number of states.
-    shape: [u32; 3],
+    /// Width, height, and the number of states or of channels, the other being zero.
+    shape: [u32; 4],
     pub(super) words: Vec<u32>,
 }
 
-pub(super) fn planes_for(states: u32) -> u32 {
-    1 + u32::BITS - (states - 2).leading_zeros()
-}
-
-/// The bits of a row's last word that lie within the width.
-pub(super) fn last_word_mask(width: u32) -> u32 {
-    u32::MAX >> (width.wrapping_neg() % 32)
-}
-
 impl Cells {
-    pub fn dead([width, height]: [u32; 2], states: u32) -> Self {
-        let words = planes_for(states) as usize * height as usize * width.div_ceil(32) as usize;
-        Self { shape: [width, height, states], words: vec![0; words] }
+    pub fn empty([width, height]: [u32; 2], format: Format) -> Self {
+        let shape = match format {
+            Format::States(states) => [width, height, states, 0],
+            Format::Channels(channels) => [width, height, 0, channels],
+        };
+        let words = format.planes() as usize * height as usize * width.div_ceil(format.cells_per_word()) as usize;
+        Self { shape, words: vec![0; words] }
+    }
+
+    pub fn from_fn(size: [u32; 2], format: Format, cell: impl Fn(u32, u32) -> Cell + Sync) -> Self {
+        let mut cells = Self::empty(size, format);
+        let row_words = cells.row_words();
+        cells.words.par_chunks_mut(row_words).enumerate().for_each(|(row, words)| {
+            let (plane, y) = (row / size[1] as usize, (row % size[1] as usize) as u32);
+            for x in 0..size[0] {
+                words[(x / format.cells_per_word()) as usize] |= format.encode(cell(x, y), x, plane)[1];
+            }
+        });
+        cells
     }
 
     /// Each cell is alive with probability `density`, rounded to a multiple of 2⁻¹⁶.
     pub fn random(size: [u32; 2], states: u32, density: f64, stream: Stream) -> Self {
-        let mut cells = Self::dead(size, states);
+        let mut cells = Self::empty(size, Format::States(states));
         let threshold = (density * 65536.0).round() as u32;
-        let (row_words, plane) = (cells.row_words(), cells.plane_words());
+        let (row_words, plane, mask) = (cells.row_words(), cells.plane_words(), cells.format().last_word_mask(size[0]));
         cells.words[..plane].par_chunks_mut(row_words).enumerate().for_each(|(y, row)| {
             for (pair, words) in row.chunks_mut(2).enumerate() {
                 // Compares 64 random numbers with the threshold at once, one binary digit at a time.
@@ -47,62 +95,64 @@ impl Cells {
                 let alive = if threshold >> 16 == 1 { u64::MAX } else { below };
                 words.iter_mut().zip([alive as u32, (alive >> 32) as u32]).for_each(|(word, bits)| *word = bits);
             }
-            row[row_words - 1] &= last_word_mask(size[0]);
+            row[row_words - 1] &= mask;
         });
         cells
-    }
-
-    /// Gives each live cell a random state from 1 up.
-    pub fn with_random_ages(mut self, stream: Stream) -> Self {
-        let ([width, height], others) = (self.size(), self.states() - 1);
-        for (x, y) in (0..height).flat_map(|y| (0..width).map(move |x| (x, y))) {
-            if self.get(x, y) == 1 {
-                self.set(x, y, 1 + stream.below(u64::from(y) << 32 | u64::from(x), others) as u8);
-            }
-        }
-        self
     }
 
     pub fn size(&self) -> [u32; 2] {
         [self.shape[0], self.shape[1]]
     }
 
-    pub fn states(&self) -> u32 {
-        self.shape[2]
+    pub fn format(&self) -> Format {
+        if self.shape[3] == 0 { Format::States(self.shape[2]) } else { Format::Channels(self.shape[3]) }
     }
 
     fn row_words(&self) -> usize {
-        self.shape[0].div_ceil(32) as usize
+        self.shape[0].div_ceil(self.format().cells_per_word()) as usize
     }
 
     fn plane_words(&self) -> usize {
         self.row_words() * self.shape[1] as usize
     }
 
-    /// The word that holds a cell, in each plane.
-    fn places(&self, x: u32, y: u32) -> impl Iterator<Item = usize> + use<> {
-        (y as usize * self.row_words() + x as usize / 32..self.words.len()).step_by(self.plane_words())
+    /// Each plane, and the word of it that holds a cell.
+    fn places(&self, x: u32, y: u32) -> impl Iterator<Item = (usize, usize)> + use<> {
+        let first = y as usize * self.row_words() + (x / self.format().cells_per_word()) as usize;
+        (first..self.words.len()).step_by(self.plane_words()).enumerate()
     }
 
-    pub fn get(&self, x: u32, y: u32) -> u8 {
-        let code: u32 =
-            self.places(x, y).enumerate().map(|(plane, at)| (self.words[at] >> (x % 32) & 1) << plane).sum();
-        if code < 2 { code as u8 } else { (code / 2 + 1) as u8 }
-    }
-
-    pub fn set(&mut self, x: u32, y: u32, state: u8) {
-        let code = if state < 2 { u32::from(state) } else { 2 * (u32::from(state) - 1) };
-        for (plane, at) in self.places(x, y).enumerate() {
-            self.words[at] = self.words[at] & !(1 << (x % 32)) | (code >> plane & 1) << (x % 32);
+    pub fn get(&self, x: u32, y: u32) -> Cell {
+        let mut cell = Cell::default();
+        if let Format::States(_) = self.format() {
+            let code: u32 = self.places(x, y).map(|(plane, at)| (self.words[at] >> (x % 32) & 1) << plane).sum();
+            cell[0] = if code < 2 { code } else { code / 2 + 1 } as f32;
+        } else {
+            self.places(x, y).for_each(|(plane, at)| cell[plane] = f32::from_bits(self.words[at]));
         }
+        cell
+    }
+
+    pub fn set(&mut self, x: u32, y: u32, cell: Cell) {
+        for (plane, at) in self.places(x, y) {
+            let [mask, bits] = self.format().encode(cell, x, plane);
+            self.words[at] = self.words[at] & !mask | bits;
+        }
+    }
+
+    /// About where the first live cell or non-zero value is, from row `top` down.
+    pub(super) fn first_from_row(&self, top: u32) -> Option<[u32; 2]> {
+        let (row_words, plane) = (self.row_words(), &self.words[..self.plane_words()]);
+        let at = plane[top as usize * row_words..].iter().position(|&word| word != 0)?;
+        Some([(at % row_words) as u32 * self.format().cells_per_word(), top + (at / row_words) as u32])
     }
 
     /// The same cells under a rule with another number of states. Dying cells do not carry over.
-    pub fn with_states(&self, states: u32) -> Cow<'_, Self> {
-        if states == self.states() {
+    pub fn in_format(&self, format: Format) -> Cow<'_, Self> {
+        if format == self.format() {
             return Cow::Borrowed(self);
         }
-        let (mut cells, plane) = (Self::dead(self.size(), states), self.plane_words());
+        let (mut cells, plane) = (Self::empty(self.size(), format), self.plane_words());
         cells.words[..plane].copy_from_slice(&self.words[..plane]);
         Cow::Owned(cells)
     }
@@ -116,9 +166,13 @@ impl Canonical for Cells {
     fn from_parts(parts: &[&[u8]]) -> Option<Self> {
         let [shape, words] = parts else { return None };
         let cells = Self { shape: bytemuck::try_pod_read_unaligned(shape).ok()?, words: part_as(words)? };
-        let sound = (2..=256).contains(&cells.states())
-            && cells.plane_words() > 0
-            && cells.words.len() == planes_for(cells.states()) as usize * cells.plane_words();
-        sound.then_some(cells)
+        let sound = match cells.format() {
+            Format::States(states) => (2..=256).contains(&states),
+            Format::Channels(channels) => {
+                channels as usize <= MOST_CHANNELS && cells.words.iter().all(|&word| f32::from_bits(word).abs() <= 1.0)
+            }
+        };
+        let whole = || Some(cells.words.len()) == cells.plane_words().checked_mul(cells.format().planes() as usize);
+        (sound && cells.plane_words() > 0 && whole()).then_some(cells)
     }
 }

@@ -2,7 +2,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Cells, Layout, Stencil};
+use super::sparse::Tiles;
+use super::{Cells, Format, Layout, MOST_CHANNELS, Rule, Stamp, Stencil, Totals};
 use crate::error::Result;
 use crate::gpu::{Array, Gpu, Kernel, Pass, Shader, Timeline};
 use crate::patterns::{Held, Progress, Stepper};
@@ -25,18 +26,18 @@ struct Shape {
     pitch: u32,
     left: u32,
     margin: u32,
+    halo: u32,
     plane: u32,
-    padding: u32,
 }
 
 impl DeviceCells {
     pub(super) fn upload(gpu: &Gpu, layout: Layout, cells: &Cells) -> Result<Self> {
-        let Layout { size, words, pitch, left, margin, .. } = layout;
-        let shape = Shape { size, words, pitch, left, margin, plane: layout.plane_len() as u32, padding: 0 };
+        let Layout { size, words, pitch, left, margin, halo, .. } = layout;
+        let shape = Shape { size, words, pitch, left, margin, halo, plane: layout.plane_len() as u32 };
         Ok(Self {
             layout,
             next: gpu.array::<u32>("next cells", layout.len())?,
-            current: gpu.array_of("cells", &layout.pad(cells))?,
+            current: gpu.array_of("cells", &layout.pad(cells, 0))?,
             shape: gpu.uniform("lattice", &shape)?,
         })
     }
@@ -51,7 +52,12 @@ impl DeviceCells {
 
     /// Lets a shader that includes `patterns/stencil/lattice.wgsl` read these cells.
     pub fn attach(&self, shader: Shader) -> Shader {
-        let shader = shader.define("STATES", self.layout.states).define("PLANES", self.layout.planes);
+        let shader = match self.layout.format {
+            Format::States(states) => shader.define("STATES", states).define("FIELD", false),
+            Format::Channels(_) => shader.define("FIELD", true),
+        };
+        let shader =
+            shader.define("PLANES", self.layout.format.planes()).define("CHANNELS", self.layout.sensed_planes());
         shader.bind("lattice", &self.shape).bind("cells", &self.current)
     }
 
@@ -63,10 +69,22 @@ impl DeviceCells {
 /// One backend's way to compute the next cells.
 pub trait Sweep: Send {
     fn advance(&mut self, device: &mut Device, steps: u64) -> Result<()>;
+
+    /// Learns that cells were changed from outside.
+    fn disturb(&mut self) {}
 }
 
 /// A kernel for each direction between the two copies.
 pub type Both = [Kernel; 2];
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct RowTotals {
+    sums: [f32; MOST_CHANNELS],
+    population: u32,
+    /// The cells that a neighbourhood would notice, in the row and in its halo.
+    pub sensed: u32,
+}
 
 pub struct Device {
     pub gpu: Gpu,
@@ -99,10 +117,9 @@ impl Device {
     pub fn new(gpu: &Gpu, stencil: &Stencil, cells: DeviceCells) -> Result<Self> {
         let layout = cells.layout;
         let sides = [cells.clone(), cells.flipped()];
-        let row_totals = gpu.table("row totals", &vec![[0u32; 2]; layout.rows() as usize])?;
+        let row_totals = gpu.table("row totals", &vec![RowTotals::zeroed(); layout.rows() as usize])?;
         let halo = gpu.shader("patterns/stencil/halo").define("PERIODIC", stencil.periodic);
-        let beside = 2 * layout.margin / 32 + 1;
-        let words = beside * layout.rows() + 2 * layout.margin * (layout.words - 1);
+        let words = (2 * layout.halo + 1) * layout.rows() + 2 * layout.margin * (layout.words - 1);
         let census = gpu.shader("patterns/stencil/census").bind("row_totals", &row_totals);
         let mut device = Self {
             gpu: gpu.clone(),
@@ -119,22 +136,45 @@ impl Device {
         Ok(device)
     }
 
-    /// The shader at `patterns/stencil/{name}.wgsl`, told of the rule.
-    pub fn shader(&self, name: &str) -> Shader {
-        let [birth, survival] = self.stencil.rule.with_centre();
-        let shader = self.gpu.shader(&format!("patterns/stencil/{name}"));
-        let shader = shader.define("RADIUS", self.stencil.weights.radius());
-        shader.define("SUPPORT", self.stencil.weights.support()).define("birth", birth).define("survival", survival)
+    /// The shader at `patterns/stencil/{name}.wgsl`, told of the rule, and held to `tiles` if there are any.
+    pub fn shader(&self, name: &str, tiles: Option<&Tiles>) -> Result<Shader> {
+        let (weights, mut shader) = (&self.stencil.weights, self.gpu.shader(&format!("patterns/stencil/{name}")));
+        shader = match &self.stencil.rule {
+            Rule::Counts(counts) => {
+                let [birth, survival] = counts.with_centre();
+                shader.define("SUPPORT", weights.support()).define("birth", birth).define("survival", survival)
+            }
+            Rule::Field(rule) => {
+                shader.define("rule", rule.wgsl()).bind("parameters", &self.gpu.uniform("rule", &rule.parameters())?)
+            }
+        };
+        shader = shader.define("RADIUS", weights.radius());
+        Ok(match tiles {
+            Some(tiles) => tiles.attach(shader),
+            None => shader,
+        })
     }
 
     pub fn both(&self, shader: &Shader, entry: &str) -> Result<Both> {
         both(&self.sides, shader, entry)
     }
 
-    /// For each row from the top of the halo: its non-zero cells, and the live cells in it and in its halo.
-    pub fn census(&mut self) -> Result<Vec<[u32; 2]>> {
+    /// The totals of each row, from the top of the halo.
+    pub fn census(&mut self) -> Result<Vec<RowTotals>> {
         let (kernel, rows) = (&self.census[self.side], self.layout.rows());
         self.timeline.run_and_read(&self.row_totals, |pass| pass.run(kernel, rows, &()))
+    }
+
+    fn stamp(&mut self, stamp: &Stamp) -> Result<()> {
+        let patches = self.layout.patches(stamp, self.stencil.periodic);
+        let shader =
+            self.gpu.shader("patterns/stencil/stamp").bind("patches", &self.gpu.array_of("patches", &patches)?);
+        let (kernel, count) =
+            (shader.bind("cells", &self.sides[self.side].current).kernel("stamp")?, patches.len() as u32);
+        self.timeline.run(|pass| {
+            pass.each(&kernel, count, &count);
+            self.halo.finish_step(pass, &mut (self.side ^ 1));
+        })
     }
 }
 
@@ -143,22 +183,30 @@ fn both(sides: &[DeviceCells; 2], shader: &Shader, entry: &str) -> Result<Both> 
     Ok([there?, back?])
 }
 
-/// A sweep that is one dispatch over the whole lattice.
-pub struct Dense {
+/// A kernel that decides the lattice, or a list of its tiles, in one dispatch.
+pub struct Launch {
     pub kernels: Both,
+    /// Workgroups for the whole lattice, or for each tile.
     pub groups: u32,
-    /// The kernel's one run-time parameter: the rows of a strip, or the blocks in a row.
-    pub extent: u32,
+    /// The height of a strip, for kernels that run down strips.
+    pub rows: u32,
 }
 
-impl Dense {
+impl Launch {
+    /// For a kernel whose workgroups each decide a block of this size.
+    pub fn of_blocks(device: &Device, shader: &Shader, block: [u32; 2], tiles: Option<&Tiles>) -> Result<Self> {
+        let area = if tiles.is_some() { [Tiles::SIDE; 2] } else { device.layout.size };
+        let groups = area[0].div_ceil(block[0]) * area[1].div_ceil(block[1]);
+        Ok(Self { kernels: device.both(shader, "sweep")?, groups, rows: block[1] })
+    }
+
     pub fn record(&self, pass: &mut Pass, halo: &Halo, side: &mut usize) {
-        pass.run(&self.kernels[*side], self.groups, &self.extent);
+        pass.run(&self.kernels[*side], self.groups, &self.rows);
         halo.finish_step(pass, side);
     }
 }
 
-impl Sweep for Dense {
+impl Sweep for Launch {
     fn advance(&mut self, device: &mut Device, steps: u64) -> Result<()> {
         device.timeline.run(|pass| (0..steps).for_each(|_| self.record(pass, &device.halo, &mut device.side)))
     }
@@ -172,12 +220,22 @@ impl Stepper<Stencil> for (Device, Box<dyn Sweep>) {
         Ok(Progress::of(steps, device.timeline.take_busy()))
     }
 
-    fn totals(&mut self) -> Result<u64> {
-        Ok(self.0.census()?.iter().map(|&[population, _]| u64::from(population)).sum())
+    fn totals(&mut self) -> Result<Totals> {
+        Ok(self
+            .0
+            .census()?
+            .iter()
+            .map(|row| Totals { population: row.population.into(), sums: row.sums.map(f64::from) })
+            .sum())
     }
 
     fn export(&mut self) -> Result<Held<Stencil>> {
         Ok(Held::Device(self.0.sides[self.0.side].clone()))
+    }
+
+    fn edit(&mut self, stamp: &Stamp) -> Result<()> {
+        self.1.disturb();
+        self.0.stamp(stamp)
     }
 }
 

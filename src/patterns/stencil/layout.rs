@@ -3,20 +3,20 @@
 //! The halo holds what lies beyond the edges, wrapped or zero, and is refreshed after every sweep. So no kernel
 //! knows about edges, and any width runs at full speed.
 
+use std::collections::BTreeMap;
+
 use rayon::prelude::*;
 
-use super::cells::{Cells, last_word_mask, planes_for};
-
-/// Halos grow in steps of this many cells, so that most edits of a rule keep the layout.
-const MARGIN_STEP: u32 = 32;
+use super::{Cells, Format, Stamp};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Layout {
     pub size: [u32; 2],
-    pub states: u32,
-    pub planes: u32,
+    pub format: Format,
     /// Cells of halo on each side.
     pub margin: u32,
+    /// Words of halo on each side of a row.
+    pub halo: u32,
     /// Words in a row that hold cells.
     pub words: u32,
     /// Words in a row before the first cell.
@@ -26,11 +26,13 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub fn new(size: [u32; 2], radius: u32, states: u32) -> Self {
-        let margin = radius.next_multiple_of(MARGIN_STEP);
-        let (words, left) = (size[0].div_ceil(32), (margin / 32).next_multiple_of(4));
-        let pitch = (words + 2 * left).next_multiple_of(4);
-        Self { size, states, planes: planes_for(states), margin, words, left, pitch }
+    pub fn new(size: [u32; 2], radius: u32, format: Format) -> Self {
+        // Halos grow in steps, so that most edits of a rule keep the layout. Rows of a field start on a cache line.
+        let (step, alignment) = if let Format::States(_) = format { (32, 4) } else { (16, 32) };
+        let margin = radius.next_multiple_of(step);
+        let (words, halo) = (size[0].div_ceil(format.cells_per_word()), margin / format.cells_per_word());
+        let left = halo.next_multiple_of(alignment);
+        Self { size, format, margin, halo, words, left, pitch: (left + words + halo).next_multiple_of(alignment) }
     }
 
     /// Rows in a plane, halo included.
@@ -43,13 +45,18 @@ impl Layout {
     }
 
     pub fn len(&self) -> usize {
-        self.planes as usize * self.plane_len()
+        self.format.planes() as usize * self.plane_len()
+    }
+
+    /// The planes that neighbourhoods read, and that therefore need a halo.
+    pub fn sensed_planes(&self) -> u32 {
+        if let Format::Channels(channels) = self.format { channels } else { 1 }
     }
 
     /// Where a word of plane 0 is. Either coordinate may lie in the halo.
     #[inline(always)]
     pub fn index(&self, word: i32, row: i32) -> usize {
-        (row + self.margin as i32) as usize * self.pitch as usize + (word + self.left as i32) as usize
+        ((row + self.margin as i32) as isize * self.pitch as isize + (word + self.left as i32) as isize) as usize
     }
 
     /// Where row `row` of the canonical state starts, counting on through the planes.
@@ -58,9 +65,9 @@ impl Layout {
         row / height * self.plane_len() + self.index(0, (row % height) as i32)
     }
 
-    /// The cells in this layout, with an empty halo.
-    pub fn pad(&self, cells: &Cells) -> Vec<u32> {
-        let mut padded = vec![0; self.len()];
+    /// The cells in this layout, with an empty halo, and `slack` more words after them.
+    pub fn pad(&self, cells: &Cells, slack: usize) -> Vec<u32> {
+        let mut padded = vec![0; self.len() + slack];
         for (row, words) in cells.words.chunks(self.words as usize).enumerate() {
             padded[self.row_start(row)..][..words.len()].copy_from_slice(words);
         }
@@ -68,11 +75,26 @@ impl Layout {
     }
 
     pub fn strip(&self, padded: &[u32]) -> Cells {
-        let mut cells = Cells::dead(self.size, self.states);
+        let mut cells = Cells::empty(self.size, self.format);
         cells.words.par_chunks_mut(self.words as usize).enumerate().for_each(|(row, words)| {
             words.copy_from_slice(&padded[self.row_start(row)..][..words.len()]);
-            words[words.len() - 1] &= last_word_mask(self.size[0]);
+            words[words.len() - 1] &= self.format.last_word_mask(self.size[0]);
         });
         cells
+    }
+
+    /// For each word that a stamp touches: its index, which bits change, and to what.
+    pub fn patches(&self, stamp: &Stamp, periodic: bool) -> Vec<[u32; 4]> {
+        let mut patches: BTreeMap<usize, [u32; 2]> = BTreeMap::new();
+        for &(place, cell) in stamp {
+            let [x, y] = [0, 1].map(|axis| place[axis].rem_euclid(self.size[axis] as i32));
+            for plane in (0..self.format.planes() as usize).filter(|_| periodic || [x, y] == place) {
+                let [mask, bits] = self.format.encode(cell, x as u32, plane);
+                let index = plane * self.plane_len() + self.index(x / self.format.cells_per_word() as i32, y);
+                let patch = patches.entry(index).or_default();
+                *patch = [patch[0] | mask, patch[1] & !mask | bits];
+            }
+        }
+        patches.into_iter().map(|(index, [mask, bits])| [index as u32, mask, bits, 0]).collect()
     }
 }

@@ -1,68 +1,67 @@
 //! The stencil pattern: a weighted sum over each cell's neighbourhood on a lattice, then a rule.
 //!
 //! Discrete cells are held as bit planes. The first marks the live cells, which are all that a neighbourhood counts,
-//! so one layout serves every number of states and every backend.
+//! so one layout serves every number of states and every backend. Fields are planes of f32.
 
 mod cells;
 mod cpu;
 mod device;
 mod gpu;
+mod hybrid;
 mod layout;
 mod reference;
 mod rt;
+mod rule;
+mod sparse;
 mod tensor;
 mod weights;
 
-use std::ops::RangeInclusive;
-
-pub use cells::Cells;
+pub use cells::{Cell, Cells, Format};
 pub use device::DeviceCells;
+use device::{Device, Sweep};
+use layout::Layout;
+pub use rule::{Counts, FieldRule, MOST_CHANNELS, Rule};
 pub use weights::Weights;
 
 use super::{Difference, Pattern, Stepper, Unit};
 use crate::error::Result;
 use crate::gpu::Gpu;
-use device::{Device, Sweep};
-use layout::Layout;
 
-/// A rule given as data: which counts of live neighbours give birth, and which let a live cell survive.
-///
-/// A cell that does not survive passes through the states from 2 up, and then is dead.
-#[derive(Debug, Clone)]
-pub struct Counts {
-    pub states: u32,
-    pub birth: Vec<RangeInclusive<u32>>,
-    pub survival: Vec<RangeInclusive<u32>>,
-}
-
-impl Counts {
-    /// Birth and survival ranges for sums that take in the centre, as every backend's do.
-    fn with_centre(&self) -> [Vec<[u32; 2]>; 2] {
-        [(&self.birth, 0), (&self.survival, 1)]
-            .map(|(ranges, own)| ranges.iter().map(|range| [range.start() + own, range.end() + own]).collect())
-    }
-}
-
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Stencil {
     pub size: [u32; 2],
     /// Otherwise everything beyond the edges is zero.
     pub periodic: bool,
     pub weights: Weights,
-    pub rule: Counts,
+    pub rule: Rule,
+    /// Whether the backends that can may skip tiles with nothing in reach.
+    pub skip_empty: bool,
+    /// Whether matrix products take a field as two f16 halves, for the accuracy of f32.
+    pub split: bool,
 }
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Totals {
+    /// Cells that are not zero.
+    pub population: u64,
+    /// The sum of each channel of a field.
+    pub sums: [f64; MOST_CHANNELS],
+}
+
+/// Cells to overwrite, each at a place that may lie beyond the edges. Of two at one place, the later counts.
+pub type Stamp = Vec<([i32; 2], Cell)>;
 
 impl Stencil {
     fn layout(&self) -> Layout {
-        Layout::new(self.size, self.weights.radius(), self.rule.states)
+        Layout::new(self.size, self.weights.radius(), self.rule.format())
     }
 }
 
 impl Pattern for Stencil {
     type State = Cells;
     type Resident = DeviceCells;
-    /// The number of non-zero cells.
-    type Totals = u64;
+    type Totals = Totals;
+    type Edit = Stamp;
 
     const UNIT: &str = "cells";
 
@@ -71,21 +70,22 @@ impl Pattern for Stencil {
     }
 
     fn on_cpu(&self, state: Cells) -> Box<dyn Stepper<Self>> {
-        Box::new(cpu::Cpu::new(self, &state.with_states(self.rule.states)))
+        Box::new(cpu::Cpu::new(self, &state.in_format(self.rule.format())))
     }
 
     fn on_gpu(&self, gpu: &Gpu, unit: Unit, state: DeviceCells) -> Result<Box<dyn Stepper<Self>>> {
         let mut device = Device::new(gpu, self, state)?;
         let sweep: Box<dyn Sweep> = match unit {
-            Unit::Plain => gpu::sweep(&device)?,
-            Unit::Tensor { .. } => tensor::sweep(&device)?,
+            Unit::Plain => Box::new(gpu::Plain::new(&device)?),
+            Unit::Tensor { .. } => Box::new(tensor::launch(&device, None)?),
             Unit::Rays(tracer) => Box::new(rt::Rays::new(&mut device, tracer)?),
+            Unit::Hybrid { tracer, .. } => Box::new(hybrid::sweep(&mut device, tracer)?),
         };
         Ok(Box::new((device, sweep)))
     }
 
     fn upload(&self, gpu: &Gpu, state: &Cells) -> Result<DeviceCells> {
-        DeviceCells::upload(gpu, self.layout(), &state.with_states(self.rule.states))
+        DeviceCells::upload(gpu, self.layout(), &state.in_format(self.rule.format()))
     }
 
     fn download(gpu: &Gpu, resident: &DeviceCells) -> Result<Cells> {
@@ -102,5 +102,14 @@ impl Pattern for Stencil {
 
     fn check(&self, before: &Cells, after: &Cells, steps: u64) -> Difference {
         reference::check(self, before, after, steps)
+    }
+}
+
+impl std::iter::Sum for Totals {
+    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
+        parts.fold(Self::default(), |all, part| Self {
+            population: all.population + part.population,
+            sums: std::array::from_fn(|channel| all.sums[channel] + part.sums[channel]),
+        })
     }
 }

@@ -1,4 +1,4 @@
-//! The stencil as rays: each live cell is a box as large as its reach, and each cell's ray sums the weights it meets.
+//! The stencil as rays: each live or non-zero cell is a box as large as its reach, and each cell's ray sums the weights it meets.
 //!
 //! A step is cut into slabs of rows, each with a BVH of its own. That bounds both memory and the time for which one
 //! submission holds the queue.
@@ -48,17 +48,19 @@ pub struct Rays {
 impl Rays {
     pub fn new(device: &mut Device, tracer: Tracer) -> Result<Self> {
         let (gpu, layout) = (&device.gpu, device.layout);
-        let (row, halo_rows) = (32 * layout.words + 2 * layout.margin, 2 * device.stencil.weights.radius());
+        let (row, halo_rows) = (layout.size[0] + 31 + 2 * layout.margin, 2 * device.stencil.weights.radius());
         let capacity = CAPACITY.max(row * (BLOCK[1] + halo_rows)).min(row.saturating_mul(layout.rows()));
         let bvh = Bvh::new(gpu, tracer, Primitive::Box, capacity)?;
         let emitted = gpu.table("emitted", &[0u32])?;
-        let shader = bvh
-            .attach(device.shader("rt"))
-            .define("BLOCK_WIDTH", BLOCK[0])
-            .define("BLOCK_HEIGHT", BLOCK[1])
-            .bind("emitted", &emitted)
-            .bind("weights", &gpu.table("weights", device.stencil.weights.values())?);
-        let (emit, cast) = (device.both(&shader, "emit")?, device.both(&shader, "cast_rays")?);
+        let shader = |name| -> Result<_> {
+            Ok(bvh
+                .attach(device.shader(name, None)?)
+                .define("BOX_REACH", device.stencil.weights.radius() as f32 + 0.25))
+        };
+        let emit = device.both(&shader("rt_emit")?.bind("emitted", &emitted), "emit")?;
+        let caster = shader("rt")?.define("BLOCK_WIDTH", BLOCK[0]).define("BLOCK_HEIGHT", BLOCK[1]);
+        let cast = device
+            .both(&caster.bind("weights", &gpu.table("weights", device.stencil.weights.values())?), "cast_rays")?;
         let budget = if gpu.caps.software() { 1 << 23 } else { 1 << 30 };
         let rays = Self { bvh, capacity, budget, emitted, emit, cast };
         rays.rehearse(device)?;
@@ -90,8 +92,8 @@ impl Rays {
 
     fn plan(&self, device: &mut Device) -> Result<Vec<Slab>> {
         let mut above = vec![0];
-        for [_, live] in device.census()? {
-            above.push(above[above.len() - 1] + u64::from(live));
+        for row in device.census()? {
+            above.push(above[above.len() - 1] + u64::from(row.sensed));
         }
         let (weights, layout) = (&device.stencil.weights, device.layout);
         let live = |top: u32, rows: u32, reach: u32| {
@@ -122,7 +124,7 @@ impl Rays {
         let bounds = [corner - reach, corner + Vec3::new(layout.size[0] as f32, rows as f32, 0.0) + reach];
         device.timeline.run(|pass: &mut Pass| {
             pass.clear(&self.emitted);
-            pass.each(&self.emit[device.side], (layout.words + layout.margin / 16) * (rows + 2 * radius), &slab.job);
+            pass.each(&self.emit[device.side], (layout.words + 2 * layout.halo) * (rows + 2 * radius), &slab.job);
             self.bvh.build(pass, slab.primitives, bounds);
             pass.run(&self.cast[device.side], layout.size[0].div_ceil(BLOCK[0]) * rows.div_ceil(BLOCK[1]), &slab.job);
             if ends_step {

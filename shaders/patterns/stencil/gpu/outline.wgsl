@@ -4,6 +4,7 @@
 // neighbourhood enters and the upper one leaves. Both go through carry-save adders, two operations a bit. A leaving
 // cell is added as its complement, and the constant by which that overshoots is taken off again.
 #include "patterns/stencil/gpu/sliced.wgsl"
+#include "patterns/stencil/work.wgsl"
 #set planes = bits(SUPPORT)
 #set side = 2 * RADIUS + 1
 
@@ -48,14 +49,13 @@ fn outline_cells(index: u32, dx: i32, dy: i32, known: i32) -> u32 {
 
 @compute @workgroup_size(THREADS)
 fn sweep(thread: Thread) {
-    let strip = thread_index(thread, THREADS);
-    let top = i32(strip / u32(lattice.words)) * strip_rows;
-    let rows = min(strip_rows, lattice.size.y - top);
-    if rows <= 0 {
+    let corner = block_corner(thread_index(thread, THREADS), vec2(32u, u32(strip_rows)));
+    let rows = min(strip_rows, lattice.size.y - corner.y);
+    if rows <= 0 || corner.x >= lattice.size.x {
         return;
     }
     let pitch = u32(lattice.pitch);
-    var index = word_index(i32(strip % u32(lattice.words)), top) - 2u * RADIUS * pitch;
+    var index = word_index(corner.x / 32, corner.y) - 2u * RADIUS * pitch;
     var count = Count();
     for (var row = -2 * RADIUS; row <= 0; row++) {
         slide(&count, index, row + RADIUS);

@@ -8,6 +8,7 @@
 // in one operation. The bands undo that order. Should the driver split the workgroup into several subgroups, each
 // computes and stores the same tiles.
 #include "patterns/stencil/rule.wgsl"
+#include "patterns/stencil/work.wgsl"
 #set tiles_per_word = 32 // TILE
 #set tiles = WORDS * tiles_per_word
 #set words_in = WORDS + (2 * RADIUS + 31) // 32
@@ -97,9 +98,12 @@ fn fetch(item: u32, first_word: i32, row: i32) -> u32 {
 
 @compute @workgroup_size(THREADS)
 fn sweep(thread: Thread) {
-    let strips_across = div_ceil(u32(lattice.words), WORDS);
-    let first_word = i32(group_index(thread) % strips_across * WORDS);
-    let top = i32(group_index(thread) / strips_across) * strip_rows;
+    let corner = block_corner(group_index(thread), vec2(32u * WORDS, u32(strip_rows)));
+    if any(corner >= lattice.size) {
+        return;
+    }
+    let first_word = corner.x / 32;
+    let top = corner.y;
     let bottom = min(top + strip_rows, lattice.size.y);
 
 #for k in range(SPAN)

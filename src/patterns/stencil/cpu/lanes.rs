@@ -1,36 +1,53 @@
-//! One bit for each of 512 cells, in a form that the compiler turns into SIMD registers.
+//! One SIMD register of bits, one for each cell.
 
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
-pub const WORDS: usize = 16;
+use pulp::Simd;
 
 #[derive(Clone, Copy)]
-pub struct Lanes([u32; WORDS]);
+pub struct Lanes<S: Simd> {
+    simd: S,
+    pub bits: S::u32s,
+}
 
-impl Lanes {
-    pub const NONE: Self = Self([0; WORDS]);
+impl<S: Simd> Lanes<S> {
+    pub const WORDS: usize = size_of::<S::u32s>() / 4;
 
     #[inline(always)]
-    pub fn load(words: &[u32], at: usize) -> Self {
-        Self(words[at..at + WORDS].try_into().expect("the length is WORDS"))
+    pub fn new(simd: S, bits: S::u32s) -> Self {
+        Self { simd, bits }
+    }
+
+    /// The same word everywhere.
+    #[inline(always)]
+    pub fn splat(simd: S, word: u32) -> Self {
+        Self::new(simd, simd.splat_u32s(word))
+    }
+
+    #[inline(always)]
+    pub fn load(simd: S, words: &[u32], at: usize) -> Self {
+        Self::new(simd, bytemuck::pod_read_unaligned(bytemuck::cast_slice(&words[at..][..Self::WORDS])))
     }
 
     /// The cells that start `bits` (under 32) cells into word `at`.
     #[inline(always)]
-    pub fn load_shifted(words: &[u32], at: usize, bits: u32) -> Self {
-        // Two shifts, because one of 32 bits is not defined.
-        Self::load(words, at).zip(Self::load(words, at + 1), |low, high| low >> bits | (high << 1) << (31 - bits))
-    }
-
-    #[inline(always)]
-    pub fn store(self, words: &mut [u32], at: usize) {
-        words[at..at + WORDS].copy_from_slice(&self.0);
+    pub fn load_shifted(simd: S, words: &[u32], at: usize, bits: u32) -> Self {
+        let words = &words[at..][..Self::WORDS + 1];
+        let (low, high) = (Self::load(simd, words, 0).bits, Self::load(simd, words, 1).bits);
+        // In two parts, because a shift by 32 is not defined.
+        let high = simd.wrapping_dyn_shl_u32s(simd.add_u32s(high, high), simd.splat_u32s(31 - bits));
+        Self::new(simd, simd.or_u32s(simd.wrapping_dyn_shr_u32s(low, simd.splat_u32s(bits)), high))
     }
 
     /// Stores the first `count` words, or all if there are fewer.
     #[inline(always)]
     pub fn store_first(self, words: &mut [u32], at: usize, count: usize) {
-        if count >= WORDS { self.store(words, at) } else { words[at..at + count].copy_from_slice(&self.0[..count]) }
+        let own: &[u32] = bytemuck::cast_slice(std::slice::from_ref(&self.bits));
+        if count >= Self::WORDS {
+            words[at..][..Self::WORDS].copy_from_slice(own);
+        } else {
+            self.simd.partial_store_u32s(&mut words[at..][..count], self.bits);
+        }
     }
 
     /// Adds two more bits to this one, and returns the carry.
@@ -41,36 +58,28 @@ impl Lanes {
         *self = *self ^ odd;
         carry
     }
-
-    #[inline(always)]
-    fn zip(mut self, other: Self, combine: impl Fn(u32, u32) -> u32) -> Self {
-        for word in 0..WORDS {
-            self.0[word] = combine(self.0[word], other.0[word]);
-        }
-        self
-    }
 }
 
 macro_rules! bitwise {
-    ($($name:ident $method:ident),*) => {$(
-        impl $name for Lanes {
+    ($($name:ident $method:ident $operation:ident),*) => {$(
+        impl<S: Simd> $name for Lanes<S> {
             type Output = Self;
 
             #[inline(always)]
             fn $method(self, other: Self) -> Self {
-                self.zip(other, $name::$method)
+                Self::new(self.simd, self.simd.$operation(self.bits, other.bits))
             }
         }
     )*};
 }
 
-bitwise!(BitAnd bitand, BitOr bitor, BitXor bitxor);
+bitwise!(BitAnd bitand and_u32s, BitOr bitor or_u32s, BitXor bitxor xor_u32s);
 
-impl Not for Lanes {
+impl<S: Simd> Not for Lanes<S> {
     type Output = Self;
 
     #[inline(always)]
     fn not(self) -> Self {
-        self ^ Self([u32::MAX; WORDS])
+        Self::new(self.simd, self.simd.not_u32s(self.bits))
     }
 }

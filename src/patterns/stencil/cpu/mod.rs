@@ -1,36 +1,46 @@
-//! The stencil on threads and SIMD: strips of rows side by side, 512 cells to an operation.
+//! The stencil on threads and SIMD: strips of rows side by side.
 
+mod boxes;
 mod counts;
+mod field;
 mod lanes;
+mod outline;
 
+use counts::{Counter, Strip};
+use field::Convolver;
 use rayon::prelude::*;
 
-use super::cells::last_word_mask;
-use super::{Cells, Layout, Stencil};
+use super::{Cells, Format, Layout, Rule, Stamp, Stencil, Totals};
 use crate::error::Result;
-use crate::patterns::{Held, Progress, Stepper, with_simd};
-use counts::Counter;
+use crate::patterns::{Held, Progress, Stepper, on_simd, with_simd};
 
 /// Words after the last plane, so that a load of whole lanes may start anywhere.
-const SLACK: usize = 4 * lanes::WORDS;
+const SLACK: usize = 128;
 /// A strip has at least this many words, or threads would cost more than they save.
 const SMALLEST_STRIP: usize = 4096;
+
+enum Sweeper {
+    Counts(Counter),
+    Field(Convolver),
+}
 
 pub struct Cpu {
     layout: Layout,
     periodic: bool,
-    counter: Counter,
+    sweeper: Sweeper,
     current: Vec<u32>,
     next: Vec<u32>,
 }
 
 impl Cpu {
     pub fn new(stencil: &Stencil, cells: &Cells) -> Self {
+        let sweeper = match &stencil.rule {
+            Rule::Counts(counts) => Sweeper::Counts(Counter::new(stencil, counts)),
+            Rule::Field(rule) => Sweeper::Field(Convolver::new(stencil, rule)),
+        };
         let layout = stencil.layout();
-        let mut current = layout.pad(cells);
-        current.resize(layout.len() + SLACK, 0);
-        let next = vec![0; current.len()];
-        let mut cpu = Self { layout, periodic: stencil.periodic, counter: Counter::new(stencil), current, next };
+        let current = layout.pad(cells, SLACK);
+        let mut cpu = Self { layout, periodic: stencil.periodic, sweeper, next: vec![0; current.len()], current };
         cpu.refresh_halo();
         cpu
     }
@@ -40,37 +50,65 @@ impl Cpu {
         let (pitch, height) = (layout.pitch as usize, layout.size[1] as usize);
         let rows = height.div_ceil(rayon::current_num_threads()).max(SMALLEST_STRIP / pitch);
         let mut strips: Vec<Vec<&mut [u32]>> = (0..height.div_ceil(rows)).map(|_| Vec::new()).collect();
-        for plane in self.next.chunks_exact_mut(layout.plane_len()).take(layout.planes as usize) {
+        for plane in self.next[..layout.len()].chunks_mut(layout.plane_len()) {
             let inside = &mut plane[layout.margin as usize * pitch..][..height * pitch];
             strips.iter_mut().zip(inside.chunks_mut(rows * pitch)).for_each(|(strip, part)| strip.push(part));
         }
         strips.par_iter_mut().enumerate().for_each(|(strip, planes)| {
-            with_simd(
-                #[inline(always)]
-                || self.counter.sweep(&self.current, (strip * rows) as i32, planes),
-            );
+            let (cells, top) = (&self.current[..], (strip * rows) as i32);
+            match &self.sweeper {
+                Sweeper::Counts(counter) => on_simd(Strip { counter, cells, top, out: planes }),
+                Sweeper::Field(convolver) => with_simd(
+                    #[inline(always)]
+                    || convolver.sweep(bytemuck::cast_slice(cells), top, planes),
+                ),
+            }
         });
         std::mem::swap(&mut self.current, &mut self.next);
         self.refresh_halo();
     }
 
     fn refresh_halo(&mut self) {
-        let Layout { size: [width, height], margin, words, left, pitch, .. } = self.layout;
-        let (pitch, left, halo) = (pitch as usize, left as i32, (margin / 32) as i32);
-        for row in self.current[margin as usize * pitch..].chunks_mut(pitch).take(height as usize) {
-            if !self.periodic {
-                row[(left + words as i32 - 1) as usize] &= last_word_mask(width);
-                continue;
+        let layout = self.layout;
+        let Layout { size: [width, height], format, .. } = layout;
+        let [margin, halo, words, left, height] =
+            [layout.margin, layout.halo, layout.words, layout.left, height].map(|n| n as i32);
+        let (pitch, whole_words) = (layout.pitch as usize, (width / format.cells_per_word()) as i32);
+        for plane in self.current.chunks_mut(layout.plane_len()).take(layout.sensed_planes() as usize) {
+            for row in plane.chunks_mut(pitch).skip(margin as usize).take(height as usize) {
+                if !self.periodic {
+                    row[(left + words - 1) as usize] &= format.last_word_mask(width);
+                    continue;
+                }
+                for word in (-halo..0).chain(whole_words..words + halo) {
+                    row[(left + word) as usize] = match format {
+                        Format::States(_) => wrapped_word(&row[left as usize..], width, 32 * word),
+                        Format::Channels(_) => row[(left + word.rem_euclid(words)) as usize],
+                    };
+                }
             }
-            for word in (-halo..0).chain((width / 32) as i32..words as i32 + halo) {
-                row[(left + word) as usize] = wrapped_word(&row[left as usize..], width, 32 * word);
+            for row in (-margin..0).chain(height..height + margin).filter(|_| self.periodic) {
+                let source = layout.index(-left, row.rem_euclid(height));
+                plane.copy_within(source..source + pitch, layout.index(-left, row));
             }
         }
-        let (margin, height) = (margin as i32, height as i32);
-        for row in (-margin..0).chain(height..height + margin).filter(|_| self.periodic) {
-            let source = self.layout.index(-left, row.rem_euclid(height));
-            self.current.copy_within(source..source + pitch, self.layout.index(-left, row));
+    }
+
+    fn row_totals(&self, y: i32) -> Totals {
+        let (layout, mut totals) = (self.layout, Totals::default());
+        for word in 0..layout.words {
+            let planes = self.current[layout.index(word as i32, y)..layout.len()].iter().step_by(layout.plane_len());
+            let any = planes.clone().fold(0, |any, plane| any | plane);
+            if let Format::States(_) = layout.format {
+                let mask =
+                    if word + 1 == layout.words { layout.format.last_word_mask(layout.size[0]) } else { u32::MAX };
+                totals.population += u64::from((any & mask).count_ones());
+            } else {
+                totals.population += u64::from(any << 1 != 0);
+                totals.sums.iter_mut().zip(planes).for_each(|(sum, &bits)| *sum += f64::from(f32::from_bits(bits)));
+            }
         }
+        totals
     }
 }
 
@@ -93,21 +131,20 @@ impl Stepper<Stencil> for Cpu {
         Ok(Progress::of(steps, None))
     }
 
-    fn totals(&mut self) -> Result<u64> {
-        let layout = self.layout;
-        let row = |y: i32| -> u64 {
-            let word = |word: u32| {
-                let planes =
-                    self.current[layout.index(word as i32, y)..layout.len()].iter().step_by(layout.plane_len());
-                let mask = if word + 1 == layout.words { last_word_mask(layout.size[0]) } else { u32::MAX };
-                u64::from((planes.fold(0, |any, plane| any | plane) & mask).count_ones())
-            };
-            (0..layout.words).map(word).sum()
-        };
-        Ok((0..layout.size[1] as i32).into_par_iter().map(row).sum())
+    fn totals(&mut self) -> Result<Totals> {
+        let rows: Vec<Totals> = (0..self.layout.size[1] as i32).into_par_iter().map(|y| self.row_totals(y)).collect();
+        Ok(rows.into_iter().sum())
     }
 
     fn export(&mut self) -> Result<Held<Stencil>> {
         Ok(Held::Host(self.layout.strip(&self.current)))
+    }
+
+    fn edit(&mut self, stamp: &Stamp) -> Result<()> {
+        for [index, mask, bits, _] in self.layout.patches(stamp, self.periodic) {
+            self.current[index as usize] = self.current[index as usize] & !mask | bits;
+        }
+        self.refresh_halo();
+        Ok(())
     }
 }

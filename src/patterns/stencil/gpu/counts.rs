@@ -1,19 +1,34 @@
-//! Bit-sliced running sums: 32 cells to an operation, each thread running down a strip one word wide.
+//! Bit-sliced counting: 32 cells to an operation, each thread running down a strip.
 
+use super::circuit;
 use crate::error::Result;
 use crate::gpu::tuned;
-use crate::patterns::stencil::device::{Dense, Device, strip_rows};
+use crate::patterns::stencil::Counts;
+use crate::patterns::stencil::device::{Device, Launch, strip_rows};
+use crate::patterns::stencil::sparse::Tiles;
 
 const THREADS: u32 = 128;
 
-pub fn dense(device: &Device) -> Result<Dense> {
+pub fn launch(device: &Device, tiles: Option<&Tiles>) -> Result<Launch> {
     let weights = &device.stencil.weights;
     // The lanes at a subgroup's end that only feed their neighbours.
     let lent = (2 * weights.radius()).div_ceil(32);
-    if weights.is_box() && 2 * lent <= device.gpu.caps.lanes()[0] { boxes(device, lent) } else { outline(device) }
+    if tiles.is_none() && weights.is_box() && 2 * lent <= device.gpu.caps.lanes()[0] {
+        boxes(device, lent)
+    } else {
+        outline(device, tiles)
+    }
 }
 
-fn boxes(device: &Device, lent: u32) -> Result<Dense> {
+/// The height of strips and the number of workgroups, where a subgroup of so many lanes owns `owned` words of a row.
+fn subgroup_strips(device: &Device, owned: impl Fn(u32) -> u32, threads: u32, shortest: u32) -> (u32, u32) {
+    let [few, many] = device.gpu.caps.lanes().map(|lanes| device.layout.words.div_ceil(owned(lanes)) * lanes);
+    let (across, height) = (few.max(many), device.layout.size[1]);
+    let rows = strip_rows(height, across, threads, shortest);
+    (rows, (across * height.div_ceil(rows)).div_ceil(THREADS))
+}
+
+fn boxes(device: &Device, lent: u32) -> Result<Launch> {
     let side = device.stencil.weights.side();
     // (columns summed so far, columns added), by the binary digits of the side: double, then perhaps add one.
     let mut additions = Vec::new();
@@ -23,19 +38,43 @@ fn boxes(device: &Device, lent: u32) -> Result<Dense> {
         additions.extend((side >> digit & 1 == 1).then_some([2 * width, 1]));
     }
     let shader =
-        device.shader("gpu/box").define("THREADS", THREADS).define("LENT", lent).define("additions", additions);
-    let across = device.gpu.caps.lanes().map(|lanes| device.layout.words.div_ceil(lanes - lent) * lanes);
-    let (across, height) = (across[0].max(across[1]), device.layout.size[1]);
-    let rows = strip_rows(height, across, tuned("box_threads", 1 << 17), side.min(32));
-    let groups = (across * height.div_ceil(rows)).div_ceil(THREADS);
-    Ok(Dense { kernels: device.both(&shader, "sweep")?, groups, extent: rows })
+        device.shader("gpu/box", None)?.define("THREADS", THREADS).define("LENT", lent).define("additions", additions);
+    let (rows, groups) = subgroup_strips(device, |lanes| lanes - lent, tuned("box_threads", 1 << 17), side.min(32));
+    Ok(Launch { kernels: device.both(&shader, "sweep")?, groups, rows })
 }
 
-fn outline(device: &Device) -> Result<Dense> {
+fn outline(device: &Device, tiles: Option<&Tiles>) -> Result<Launch> {
     let weights = &device.stencil.weights;
-    let shader = device.shader("gpu/outline").define("THREADS", THREADS).define("reach", weights.column_reach());
-    let (across, height) = (device.layout.words, device.layout.size[1]);
-    let rows = strip_rows(height, across, tuned("outline_threads", 1 << 16), weights.side());
-    let groups = (across * height.div_ceil(rows)).div_ceil(THREADS);
-    Ok(Dense { kernels: device.both(&shader, "sweep")?, groups, extent: rows })
+    let shader =
+        device.shader("gpu/outline", tiles)?.define("THREADS", THREADS).define("reach", weights.column_reach());
+    let (across, height) =
+        if tiles.is_some() { (Tiles::SIDE / 32, Tiles::SIDE) } else { (device.layout.words, device.layout.size[1]) };
+    let rows = match tiles {
+        Some(_) => weights.side().next_power_of_two().clamp(8, 2 * Tiles::SIDE) / 2,
+        None => strip_rows(height, across, tuned("outline_threads", 1 << 16), weights.side()),
+    };
+    Ok(Launch {
+        kernels: device.both(&shader, "sweep")?,
+        groups: (across * height.div_ceil(rows)).div_ceil(THREADS),
+        rows,
+    })
+}
+
+/// The kernel that takes several steps of a two-state rule of radius 1 at once, and how many.
+pub fn generations(device: &Device, rule: &Counts) -> Result<Option<(Launch, u64)>> {
+    let weights = &device.stencil.weights;
+    if weights.radius() > 1 || !weights.is_box() || rule.states > 2 {
+        return Ok(None);
+    }
+    let (generations, words) = (tuned("life_generations", 8), tuned("life_words", 2));
+    let shader = device
+        .shader("gpu/generations", None)?
+        .define("THREADS", THREADS)
+        .define("GENERATIONS", generations)
+        .define("WORDS", words)
+        .define("PERIODIC", device.stencil.periodic)
+        .define("gates", circuit::compile(rule));
+    let (rows, groups) =
+        subgroup_strips(device, |lanes| lanes * words - 1, tuned("life_threads", 1 << 16), 2 * generations);
+    Ok(Some((Launch { kernels: device.both(&shader, "sweep")?, groups, rows }, generations.into())))
 }

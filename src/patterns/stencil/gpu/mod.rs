@@ -1,10 +1,66 @@
-//! The stencil in plain compute shaders.
+//! The stencil in plain compute shaders: over the whole lattice or, while most of it is empty, over a list of tiles.
 
+mod circuit;
 mod counts;
+mod field;
 
-use super::device::{Device, Sweep};
+use super::Rule;
+use super::device::{Device, Launch, Sweep};
+use super::sparse::{Sparse, Tiles};
 use crate::error::Result;
 
-pub fn sweep(device: &Device) -> Result<Box<dyn Sweep>> {
-    Ok(Box::new(counts::dense(device)?))
+/// Steps over the whole lattice between two looks at how much of it is occupied.
+const SURVEY_INTERVAL: u64 = 1024;
+/// With fewer tiles, too few could be skipped to pay for choosing them.
+const FEWEST_TILES: u32 = 64;
+
+pub struct Plain {
+    whole: Launch,
+    /// A kernel that takes this many steps at once, where the rule has one.
+    leap: Option<(Launch, u64)>,
+    /// The tile list, and the share of active tiles under which it is the faster way.
+    sparse: Option<(Sparse, f64)>,
+    until_survey: u64,
+}
+
+impl Plain {
+    pub fn new(device: &Device) -> Result<Self> {
+        // The counting kernels for whole rows are several times faster, cell for cell, than the one for tiles.
+        let (launch, leap, share): (fn(&Device, Option<&Tiles>) -> Result<Launch>, _, _) = match &device.stencil.rule {
+            Rule::Counts(rule) => (counts::launch, counts::generations(device, rule)?, 0.12),
+            Rule::Field(_) => (field::launch, None, 0.8),
+        };
+        let (tiles, mut sparse) = (Tiles::new(device)?, None);
+        if device.stencil.skip_empty && tiles.count() >= FEWEST_TILES {
+            let (chooser, launch) = (tiles.chooser(device, "gpu/tiles")?, launch(device, Some(&tiles))?);
+            sparse =
+                Some((Sparse::new(device, tiles, &chooser, launch)?, if leap.is_some() { share / 3.0 } else { share }));
+        }
+        Ok(Self { whole: launch(device, None)?, leap, sparse, until_survey: 0 })
+    }
+}
+
+impl Sweep for Plain {
+    fn advance(&mut self, device: &mut Device, steps: u64) -> Result<()> {
+        if let Some((sparse, threshold)) = &mut self.sparse {
+            if self.until_survey == 0 {
+                sparse.advance(device, 0)?;
+                self.until_survey = SURVEY_INTERVAL;
+            }
+            if sparse.share < *threshold {
+                return sparse.advance(device, steps);
+            }
+            sparse.disturb();
+            self.until_survey = self.until_survey.saturating_sub(steps);
+        }
+        let (leaps, singles) = self.leap.as_ref().map_or((0, steps), |(_, stride)| (steps / stride, steps % stride));
+        let leaps = self.leap.iter().flat_map(|(launch, _)| std::iter::repeat_n(launch, leaps as usize));
+        let launches = leaps.chain(std::iter::repeat_n(&self.whole, singles as usize));
+        device.timeline.run(|pass| launches.for_each(|launch| launch.record(pass, &device.halo, &mut device.side)))
+    }
+
+    fn disturb(&mut self) {
+        self.sparse.iter_mut().for_each(|(sparse, _)| sparse.disturb());
+        self.until_survey = 0;
+    }
 }

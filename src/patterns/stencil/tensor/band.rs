@@ -3,7 +3,9 @@
 use super::push_tile;
 use crate::error::Result;
 use crate::gpu::tuned;
-use crate::patterns::stencil::device::{Dense, Device, strip_rows};
+use crate::patterns::stencil::Counts;
+use crate::patterns::stencil::device::{Device, Launch, strip_rows};
+use crate::patterns::stencil::sparse::Tiles;
 
 /// f16 holds every whole number up to here.
 const EXACT_IN_F16: u32 = 2048;
@@ -14,8 +16,8 @@ pub fn suits(device: &Device) -> bool {
     weights.is_box() && (weights.radius() <= 32 || !device.gpu.caps.software())
 }
 
-pub fn dense(device: &Device) -> Result<Dense> {
-    let (shader, tile) = device.shader("tensor/band").with_matrices()?;
+pub fn launch(device: &Device, rule: &Counts, tiles: Option<&Tiles>) -> Result<Launch> {
+    let (shader, tile) = device.shader("tensor/band", tiles)?.with_matrices()?;
     let weights = &device.stencil.weights;
     let diameter = 2 * weights.radius();
     let span = diameter.div_ceil(tile) + 1;
@@ -34,7 +36,7 @@ pub fn dense(device: &Device) -> Result<Dense> {
 
     // The row sums of a strip wait in registers, which bounds its width.
     let words = if tile == 16 && span <= 5 { tuned("band_words", 2) } else { 1 };
-    let [birth, survival] = device.stencil.rule.with_centre().map(|ranges| centred(&ranges, wide_sums));
+    let [birth, survival] = rule.with_centre().map(|ranges| centred(&ranges, wide_sums));
     let shader = shader
         .define("SPAN", span)
         .define("WORDS", words)
@@ -44,7 +46,7 @@ pub fn dense(device: &Device) -> Result<Dense> {
         .bind("bands", &device.gpu.table("bands", &bands)?);
     let (across, height) = (device.layout.words.div_ceil(words), device.layout.size[1]);
     let rows = strip_rows(height, across, tuned("band_strips", 8192), 2 * diameter).next_multiple_of(tile);
-    Ok(Dense { kernels: device.both(&shader, "sweep")?, groups: across * height.div_ceil(rows), extent: rows })
+    Launch::of_blocks(device, &shader, [32 * words, if tiles.is_some() { Tiles::SIDE } else { rows }], tiles)
 }
 
 /// Each range as its middle and half its length plus one. A middle that f16 cannot hold splits its range in two.

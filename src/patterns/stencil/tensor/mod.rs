@@ -5,11 +5,17 @@ mod toeplitz;
 
 use half::f16;
 
-use super::device::{Device, Sweep};
+use super::Rule;
+use super::device::{Device, Launch};
+use super::sparse::Tiles;
 use crate::error::Result;
 
-pub fn sweep(device: &Device) -> Result<Box<dyn Sweep>> {
-    Ok(Box::new(if band::suits(device) { band::dense(device)? } else { toeplitz::dense(device)? }))
+/// The kernel for the whole lattice, or for `tiles`.
+pub fn launch(device: &Device, tiles: Option<&Tiles>) -> Result<Launch> {
+    match &device.stencil.rule {
+        Rule::Counts(rule) if band::suits(device) => band::launch(device, rule, tiles),
+        _ => toeplitz::launch(device, tiles),
+    }
 }
 
 /// Appends a tile, row by row.

@@ -1,61 +1,102 @@
 //! Any neighbourhood as a sum of Toeplitz products, one for each of its rows.
 
+use half::f16;
+
 use super::push_tile;
 use crate::error::Result;
 use crate::gpu::tuned;
-use crate::patterns::stencil::device::{Dense, Device};
+use crate::patterns::stencil::Format;
+use crate::patterns::stencil::device::{Device, Launch};
+use crate::patterns::stencil::sparse::Tiles;
 
 /// The most rows of weights in a patch, or pairs of rows if they are folded.
 const MOST_ROWS: u32 = 33;
+/// Operands are scaled up to this, which keeps small weights, and low halves, clear of underflow in f16.
+const OPERAND_SCALE: f32 = 1024.0;
 
-pub fn dense(device: &Device) -> Result<Dense> {
-    let (shader, tile) = device.shader("tensor/toeplitz").with_matrices()?;
-    let weights = &device.stencil.weights;
+/// How the neighbourhood is cut up, so that the cells under one piece fit in workgroup memory.
+struct Patches {
+    down: u32,
+    across: u32,
+    /// Tiles across a patch.
+    span: u32,
+    /// Rows of cells that a patch reaches, and rows of weights that it multiplies.
+    rows: u32,
+    products: u32,
+}
+
+pub fn launch(device: &Device, tiles: Option<&Tiles>) -> Result<Launch> {
+    let (shader, tile) = device.shader("tensor/toeplitz", tiles)?.with_matrices()?;
+    let (weights, channels) = (&device.stencil.weights, device.layout.sensed_planes());
     let (radius, side) = (weights.radius(), weights.side());
+    let split = device.stencil.split && matches!(device.layout.format, Format::Channels(_));
     // Both sides together make whole tiles.
     let reach = radius.next_multiple_of(8);
     let span = 2 * reach / tile + 1;
     let (stack, columns) = if tile == 16 { (tuned("toeplitz_stack", 4), tuned("toeplitz_columns", 4)) } else { (2, 4) };
+    let sums_bytes = |stack: u32| 4 * channels * stack * tile * (columns * tile + 8);
+    let stack = if 2 * sums_bytes(stack) > device.gpu.caps.workgroup_bytes() { stack / 2 } else { stack };
     let block = [columns * tile, stack * tile];
 
-    // A neighbourhood too large for workgroup memory is taken a patch at a time.
     let fits = |rows: u32, span: u32| {
-        let window = (block[1] + rows - 1).next_multiple_of(stack) * (block[0] + (span - 1) * tile + 8);
-        2 * window + 4 * block[1] * (block[0] + 8) <= device.gpu.caps.workgroup_bytes()
+        let (width, height) = (block[0] + (span - 1) * tile, (block[1] + rows - 1).next_multiple_of(stack));
+        let loaders = columns * device.gpu.caps.lanes()[1];
+        width / 4 <= loaders && 2 * (width + 8) * height + sums_bytes(stack) <= device.gpu.caps.workgroup_bytes()
     };
-    let fold = weights.is_mirrored() && radius < MOST_ROWS && fits(side, span.min(3));
-    let patches_down = if fold { 1 } else { side.div_ceil(MOST_ROWS) };
-    let rows = if fold { radius + 1 } else { side.div_ceil(patches_down) };
+    // Adding two rows in f16 would round away what splitting keeps.
+    let fold = weights.is_mirrored() && !split && radius < MOST_ROWS && fits(side, span.min(3));
+    let down = if fold {
+        1
+    } else {
+        (side.div_ceil(MOST_ROWS)..side).find(|&down| fits(side.div_ceil(down), 1)).unwrap_or(side)
+    };
+    let needed = if fold { radius + 1 } else { side.div_ceil(down) };
     // A software driver takes about a tenth of a second to compile each product, so it gets few.
-    let run_rows = if device.gpu.caps.software() { stack } else { rows };
-    let products = rows.next_multiple_of(run_rows);
-    let patch_rows = if fold { side } else { products };
-    let patches_across = (1..span).find(|&patches| fits(patch_rows, span.div_ceil(patches))).unwrap_or(span);
-    let patch_span = span.div_ceil(patches_across);
+    let run_rows = if device.gpu.caps.software() { stack } else { needed };
+    let products = needed.next_multiple_of(run_rows);
+    let rows = if fold { side } else { products };
+    let across = (1..span).find(|&across| fits(rows, span.div_ceil(across))).unwrap_or(span);
+    let patches = Patches { down, across, span: span.div_ceil(across), rows, products };
 
-    let mut tiles = Vec::new();
-    for first_row in (0..patches_down).map(|patch| patch * patch_rows) {
-        for k in 0..patches_across * patch_span {
-            for row in first_row..first_row + products {
-                let (dx, dy) = ((k * tile) as i32 - reach as i32, row as i32 - radius as i32);
-                // Folding adds the centre row to itself.
-                let share = if fold { (1 - dy.signum()) as f32 / 2.0 } else { 1.0 };
-                push_tile(&mut tiles, tile, |from, to| share * weights.at(dx + from - to, dy));
-            }
-        }
+    let weight_scale =
+        OPERAND_SCALE / weights.values().iter().fold(f32::MIN_POSITIVE, |most, weight| most.max(weight.abs()));
+    let cell_scale = if split { OPERAND_SCALE } else { 1.0 };
+    let mut matrices = Vec::new();
+    for low in if split { &[false, true, false][..] } else { &[false] } {
+        patches.push_matrices(&mut matrices, tile, |dx, row| {
+            let weight = weight_scale * weights.at(dx - reach as i32, row - radius as i32);
+            // Folding adds the centre row to itself.
+            let weight = if fold { weight * (1 + (radius as i32 - row).signum()) as f32 / 2.0 } else { weight };
+            if *low { weight - f16::from_f32(weight).to_f32() } else { weight }
+        });
     }
     let shader = shader
         .define("STACK", stack)
         .define("COLUMNS", columns)
         .define("REACH", reach)
         .define("FOLD", fold)
+        .define("SPLIT", split)
+        .define("CELL_SCALE", cell_scale)
+        .define("SUM_SCALE", (weight_scale * cell_scale).recip())
         .define("RUN_ROWS", run_rows)
         .define("RUNS", products / run_rows)
-        .define("PATCH_ROWS", patch_rows)
-        .define("PATCH_SPAN", patch_span)
-        .define("PATCHES_DOWN", patches_down)
-        .define("PATCHES_ACROSS", patches_across)
-        .bind("toeplitz", &device.gpu.table("Toeplitz tiles", &tiles)?);
-    let [across, down] = [0, 1].map(|axis| device.layout.size[axis].div_ceil(block[axis]));
-    Ok(Dense { kernels: device.both(&shader, "sweep")?, groups: across * down, extent: across })
+        .define("PATCH_ROWS", patches.rows)
+        .define("PATCH_SPAN", patches.span)
+        .define("PATCHES_DOWN", patches.down)
+        .define("PATCHES_ACROSS", patches.across)
+        .bind("toeplitz", &device.gpu.table("Toeplitz tiles", &matrices)?);
+    Launch::of_blocks(device, &shader, block, tiles)
+}
+
+impl Patches {
+    /// `weight` takes a column and a row of the window.
+    fn push_matrices(&self, matrices: &mut Vec<f16>, tile: u32, weight: impl Fn(i32, i32) -> f32) {
+        for first_row in (0..self.down).map(|patch| patch * self.rows) {
+            for first_column in (0..self.across * self.span).map(|k| (k * tile) as i32) {
+                for row in first_row..first_row + self.products {
+                    push_tile(matrices, tile, |from, to| weight(first_column + from - to, row as i32));
+                }
+            }
+        }
+    }
 }

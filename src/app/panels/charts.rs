@@ -1,0 +1,64 @@
+//! The plots that panels share.
+
+use egui::{Color32, Ui};
+use egui_plot::{Bar, BarChart, GridMark, Line, Plot};
+
+use crate::app::history::History;
+use crate::app::theme;
+use crate::measure::units::si;
+
+/// A plot that is only to be looked at.
+pub fn still_plot(id: &str, height: f32) -> Plot<'static> {
+    let plot =
+        Plot::new(id).height(height).min_size([0.0, 0.0].into()).show_background(false).show_x(false).show_y(false);
+    let plot = plot
+        .allow_zoom(false)
+        .allow_scroll(false)
+        .allow_drag(false)
+        .allow_boxed_zoom(false)
+        .allow_axis_zoom_drag(false);
+    plot.show_axes(false).show_grid(false)
+}
+
+/// On a logarithmic scale, since backends can be a thousand times apart.
+pub fn step_times(ui: &mut Ui, history: &History) {
+    const SHOWN: usize = 240;
+    let samples = history.samples.iter().skip(history.samples.len().saturating_sub(SHOWN));
+    let heights: Vec<_> = samples.map(|sample| (sample.step_seconds().max(1e-9).log10(), sample.backend)).collect();
+    let low = heights.iter().map(|sample| sample.0).reduce(f64::min).map_or(-4.0, |low| (low - 0.2).floor());
+    let high = heights.iter().map(|sample| sample.0).reduce(f64::max).map_or(-2.0, |high| (high + 0.05).ceil());
+    let bars = heights.iter().enumerate().map(|(at, &(height, backend))| {
+        let bar = Bar::new((SHOWN - heights.len() + at) as f64, height - low).base_offset(low).width(1.0);
+        bar.fill(theme::backend(backend)).stroke((0.6, theme::backend(backend)))
+    });
+    let chart = BarChart::new("step time", bars.collect()).allow_hover(false);
+    let decades =
+        move |_| (low as i32..=high as i32).map(|decade| GridMark { value: decade.into(), step_size: 10.0 }).collect();
+    still_plot("step times", 108.0)
+        .show_axes([false, true])
+        .show_grid([false, true])
+        .grid_color(theme::RAISED)
+        .y_grid_spacer(decades)
+        .y_axis_min_width(44.0)
+        .y_axis_formatter(|mark, _| si(10f64.powf(mark.value), "s").replace(".00", "").replace(".0", ""))
+        .show(ui, |plot| {
+            let slack = 0.07 * (high - low);
+            plot.set_plot_bounds_x(0.0..=SHOWN as f64);
+            plot.set_plot_bounds_y(low - slack..=high + slack);
+            plot.bar_chart(chart);
+        });
+}
+
+pub fn bars(ui: &mut Ui, name: &str, values: &[f64], colour: Color32) {
+    let shown = values.iter().enumerate().step_by(values.len().div_ceil(400).max(1));
+    let bars = shown.map(|(at, &value)| Bar::new(at as f64, value).width(0.9).fill(colour).stroke((0.5, colour)));
+    let chart = BarChart::new(name, bars.collect()).allow_hover(false);
+    still_plot(name, 64.0).show(ui, |plot| plot.bar_chart(chart));
+}
+
+/// A value against the step.
+pub fn trace(ui: &mut Ui, name: &str, points: Vec<[f64; 2]>, colour: Color32) {
+    let floor = points.iter().map(|point| point[1]).fold(f64::INFINITY, f64::min);
+    let line = Line::new(name, points).color(colour).width(1.5).fill(floor as f32).fill_alpha(0.15).allow_hover(false);
+    still_plot(name, 44.0).show(ui, |plot| plot.line(line));
+}

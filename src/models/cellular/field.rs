@@ -1,0 +1,96 @@
+//! What the continuous models share.
+
+use std::io;
+use std::sync::Arc;
+
+use super::seed::Seed;
+use super::touch;
+use crate::error::Result;
+use crate::formats::{CellPattern, Image, png};
+use crate::models::{Diagram, Input, Launch, Model, Observables, Picture, Start, Touch, observables};
+use crate::patterns::stencil::{Cell, Cells, DeviceCells, Rule, Stamp, Stencil, Totals, Weights};
+
+/// How a model's field is drawn, painted and seeded. Its first channel is the one that shows.
+pub struct Medium {
+    /// The value that takes the end of the palette, and white in a picture.
+    pub full: f32,
+    /// The cell for a brightness from 0 to 1.
+    pub shade: fn(f32) -> Cell,
+    /// What the neighbourhood's sum is called, and the rule's response to it.
+    pub axis: &'static str,
+    pub curves: Vec<(&'static str, Vec<[f64; 2]>)>,
+}
+
+struct Field {
+    stencil: Stencil,
+    medium: Medium,
+    start: Start<Cells>,
+}
+
+/// Makes cells of a pattern's states. A two-state pattern is black and white; in any other, 255 is white.
+fn shading(pattern: Option<&CellPattern>, shade: fn(f32) -> Cell) -> impl Fn(u8) -> Cell + use<> {
+    let white = if pattern.is_some_and(|pattern| pattern.runs.iter().all(|run| run.state == 1)) { 1.0 } else { 255.0 };
+    move |state| shade(f32::from(state) / white)
+}
+
+/// Starts from the saved state, or else `seed`, or else whatever `random` makes.
+pub fn load(
+    input: &mut Input,
+    (weights, rule, medium): (Weights, Rule, Medium),
+    seed: Option<Seed>,
+    random: impl FnOnce(&mut Input, &Stencil) -> Result<Start<Cells>>,
+) -> Result<Arc<dyn Launch>> {
+    let stencil = super::stencil(input, seed.as_ref().map(Seed::size), weights, rule)?;
+    let saved = input.saved(|cells: &Cells| (cells.size(), cells.format()) == (stencil.size, stencil.rule.format()))?;
+    let start: Start<Cells> = match (saved, seed) {
+        (Some(saved), _) => Box::new(move || saved.clone()),
+        (None, Some(seed)) => {
+            let state = shading(seed.pattern(), medium.shade);
+            seed.start(input, &stencil, medium.shade, state)?
+        }
+        (None, None) => random(input, &stencil)?,
+    };
+    Ok(Arc::new(Field { stencil, medium, start }))
+}
+
+impl Model for Field {
+    type Pattern = Stencil;
+
+    const FORMATS: &[&str] = &["png"];
+
+    fn pattern(&self) -> &Stencil {
+        &self.stencil
+    }
+
+    fn start(&self) -> Cells {
+        (self.start)()
+    }
+
+    fn observe(&self, totals: Totals) -> Result<Observables> {
+        Ok(observables([("mass", totals.sums[0].into())]))
+    }
+
+    fn picture(&self, cells: DeviceCells) -> Picture {
+        Picture::Lattice { cells, full: self.medium.full }
+    }
+
+    fn save(&self, cells: &Cells, _: &str, out: &mut dyn io::Write) -> io::Result<()> {
+        let size @ [width, height] = self.stencil.size;
+        let values = (0..height)
+            .flat_map(|y| (0..width).map(move |x| (255.0 * cells.get(x, y)[0] / self.medium.full).round() as u8));
+        png::write(out, &Image { size, values: values.collect() })
+    }
+
+    fn touch(&self, touch: &Touch, step: u64) -> Result<Option<Stamp>> {
+        let pasted = shading(touch.pattern(), self.medium.shade);
+        touch::stamp(&self.stencil, touch, step, self.medium.shade, pasted).map(Some)
+    }
+
+    fn diagram(&self) -> Option<Diagram> {
+        Some(Diagram {
+            weights: self.stencil.weights.clone(),
+            axis: self.medium.axis,
+            curves: self.medium.curves.clone(),
+        })
+    }
+}

@@ -1,0 +1,257 @@
+//! Lenia: a continuous Life with a smooth ring for a neighbourhood. After Chan, arXiv 1812.05433.
+
+use std::sync::Arc;
+
+use super::field::{self, Medium};
+use super::seed::{COPIES, PATTERN, Seed};
+use super::{BOUNDARY, NUMBERS, SIZE, SKIP_EMPTY};
+use crate::error::Result;
+use crate::formats::{self, Data};
+use crate::models::settings::{Holds, Key, Settings};
+use crate::models::{Input, Kind, Launch, SEED, Start};
+use crate::patterns::stencil::{Cells, FieldRule, Rule, Stencil, Weights};
+use crate::patterns::with_simd;
+use crate::random::Stream;
+
+/// In the order of their numbers in a collection, from 1.
+const FORMS: &[&str] = &["polynomial", "exponential", "step"];
+
+const RADIUS: Key =
+    Key::new("model.radius", Holds::Whole(2, 128), "R, the kernel's radius. Default: the creature's, or 13.")
+        .slider(2.0, 64.0);
+const RINGS: Key = Key::new(
+    "model.rings",
+    Holds::Text,
+    "b, the height of each ring from the inside out, as in \"1/2,1,2/3\". Default: the creature's, or 1.",
+);
+const KERNEL: Key =
+    Key::new("model.kernel", Holds::Choice(FORMS), "The profile of a ring. Default: the creature's, or polynomial.");
+const GROWTH: Key = Key::new(
+    "model.growth",
+    Holds::Choice(FORMS),
+    "The shape of the growth curve. Default: the creature's, or polynomial.",
+);
+const MU: Key = Key::new(
+    "model.mu",
+    Holds::Number(0.0, 1.0),
+    "m, the sum at which growth is fastest. Default: the creature's, or 0.15.",
+)
+.slider(0.05, 0.5);
+const SIGMA: Key = Key::new(
+    "model.sigma",
+    Holds::Number(1e-4, 1.0),
+    "s, the width of the growth curve. Default: the creature's, or 0.015.",
+)
+.slider(0.002, 0.2);
+const TIME_SCALE: Key = Key::new(
+    "model.time_scale",
+    Holds::Number(1.0, 1e4),
+    "T, the steps in a unit of time. Default: the creature's, or 10.",
+)
+.slider(1.0, 50.0);
+const NAME: Key =
+    Key::new("start.name", Holds::Text, "The name or code of a creature in the collection. Default: its first.");
+const DENSITY: Key = Key::new(
+    "start.density",
+    Holds::Number(0.0, 1.0),
+    "The share of the world that a random start covers with patches of noise. Default 0.3.",
+)
+.slider(0.0, 1.0);
+
+pub const KIND: Kind = Kind {
+    name: "lenia",
+    keys: &[
+        &RADIUS,
+        &RINGS,
+        &KERNEL,
+        &GROWTH,
+        &MU,
+        &SIGMA,
+        &TIME_SCALE,
+        &NUMBERS,
+        &SIZE,
+        &BOUNDARY,
+        &SKIP_EMPTY,
+        &NAME,
+        &PATTERN,
+        &COPIES,
+        &DENSITY,
+        &SEED,
+    ],
+    reads: |data| matches!(data, Data::Creatures(_) | Data::Cells(_) | Data::Image(_)),
+    state_is_whole: true,
+    palette: "inferno",
+    load,
+};
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Form {
+    Polynomial,
+    Exponential,
+    Step,
+}
+
+fn form(settings: &mut Settings, key: &Key) -> Result<Form> {
+    Ok(match &*settings.get(key, FORMS[0].to_owned())? {
+        "polynomial" => Form::Polynomial,
+        "exponential" => Form::Exponential,
+        _ => Form::Step,
+    })
+}
+
+struct Growth {
+    form: Form,
+    mu: f64,
+    sigma: f64,
+    dt: f64,
+}
+
+impl Growth {
+    /// From −1 to 1.
+    fn at(&self, sum: f64) -> f64 {
+        let distance = (sum - self.mu) / self.sigma;
+        let bump = match self.form {
+            Form::Polynomial => (1.0 - distance.powi(2) / 9.0).max(0.0).powi(4),
+            Form::Exponential => (-distance.powi(2) / 2.0).exp(),
+            Form::Step => f64::from(distance.abs() <= 1.0),
+        };
+        2.0 * bump - 1.0
+    }
+
+    /// `bump` takes the squared distance from mu, in sigmas.
+    #[inline(always)]
+    fn grow(&self, own: &[f32], sums: &mut [f32], bump: impl Fn(f32) -> f32) {
+        let [mu, sharpness, dt, ..] = self.parameters();
+        for (own, sum) in own.iter().zip(sums) {
+            *sum = (own + dt * (2.0 * bump(((*sum - mu) * sharpness).powi(2)) - 1.0)).clamp(0.0, 1.0);
+        }
+    }
+}
+
+impl FieldRule for Growth {
+    fn channels(&self) -> u32 {
+        1
+    }
+
+    fn wgsl(&self) -> &'static str {
+        include_str!("../../../shaders/models/cellular/lenia.wgsl")
+    }
+
+    fn parameters(&self) -> [f32; 8] {
+        [self.mu, self.sigma.recip(), self.dt, f64::from(self.form as u8), 0.0, 0.0, 0.0, 0.0].map(|value| value as f32)
+    }
+
+    fn apply(&self, own: &[&[f32]], sums: &mut [&mut [f32]]) {
+        with_simd(
+            #[inline(always)]
+            || match self.form {
+                Form::Polynomial => self.grow(own[0], sums[0], |squared| (1.0 - squared / 9.0).max(0.0).powi(4)),
+                // Beyond six sigmas the bump is lost in rounding, and most cells are that far.
+                Form::Exponential => {
+                    self.grow(own[0], sums[0], |squared| if squared < 36.0 { (-0.5 * squared).exp() } else { 0.0 })
+                }
+                Form::Step => self.grow(own[0], sums[0], |squared| f32::from(squared <= 1.0)),
+            },
+        );
+    }
+
+    fn exact(&self, own: [f64; 2], sums: [f64; 2]) -> [f64; 2] {
+        [(own[0] + self.dt * self.at(sums[0])).clamp(0.0, 1.0), 0.0]
+    }
+}
+
+fn kernel(settings: &mut Settings) -> Result<Weights> {
+    let (radius, form) = (settings.get(&RADIUS, 13u32)?, form(settings, &KERNEL)?);
+    let rings =
+        formats::fractions(&settings.get(&RINGS, "1".to_owned())?).map_err(|cause| settings.fault(&RINGS, cause))?;
+    let height = |dx: i32, dy: i32| {
+        let place = f64::from(dx * dx + dy * dy).sqrt() / f64::from(radius) * rings.len() as f64;
+        let across = place.fract();
+        let profile = match form {
+            Form::Polynomial => (4.0 * across * (1.0 - across)).powi(4),
+            Form::Exponential => (4.0 - (across * (1.0 - across)).recip()).exp(),
+            Form::Step => f64::from((0.25..=0.75).contains(&across)),
+        };
+        rings.get(place as usize).map_or(0.0, |ring| ring * profile)
+    };
+    // The kernel ends at the radius, so the outermost cells that count are one closer.
+    let reach = radius as i32 - 1;
+    let total: f64 =
+        (-reach..=reach).flat_map(|dy| (-reach..=reach).map(move |dx| (dx, dy))).map(|(dx, dy)| height(dx, dy)).sum();
+    if total <= 0.0 || rings.iter().any(|&ring| ring < 0.0) {
+        return Err(settings.fault(&RINGS, "the rings must not be negative, and must give some cell a weight"));
+    }
+    Ok(Weights::from_fn(radius - 1, |dx, dy| (height(dx, dy) / total) as f32))
+}
+
+/// The chosen creature of a collection, whose parameters become the defaults.
+fn creature(input: &mut Input) -> Result<Option<Seed>> {
+    let Some((file, Data::Creatures(creatures))) = input.file.map(|(name, data)| (name, &**data)) else {
+        return Ok(None);
+    };
+    let settings = &mut input.settings;
+    // Names repeat in a collection, and codes tell those apart.
+    let unique = |name: &str| creatures.iter().find(|first| first.name == name);
+    let label = |creature: &formats::Creature| {
+        if unique(&creature.name) == Some(creature) { creature.name.clone() } else { creature.code.clone() }
+    };
+    settings.offers.insert(NAME.name, creatures.iter().map(label).collect());
+    let wanted = settings.get(&NAME, creatures[0].name.clone())?;
+    let exactly = creatures.iter().find(|creature| creature.name == wanted || creature.code == wanted);
+    let Some(creature) =
+        exactly.or_else(|| creatures.iter().find(|creature| creature.name.eq_ignore_ascii_case(wanted.trim())))
+    else {
+        let some: Vec<_> = creatures.iter().take(5).map(|creature| &*creature.name).collect();
+        return Err(
+            settings.fault(&NAME, format!("{file} has no creature `{wanted}`; its first are {}", some.join(", ")))
+        );
+    };
+    let origin = format!("{file}: {}", creature.name);
+    for (key, number) in [(&KERNEL, creature.kernel), (&GROWTH, creature.growth)] {
+        let name =
+            FORMS.get((number as usize).wrapping_sub(1)).map_or_else(|| format!("form {number}"), |&name| name.into());
+        settings.suggest(key, name, &origin);
+    }
+    for (key, value) in [
+        (&RADIUS, creature.radius.into()),
+        (&MU, creature.mu),
+        (&SIGMA, creature.sigma),
+        (&TIME_SCALE, creature.time_scale),
+    ] {
+        settings.suggest(key, value, &origin);
+    }
+    settings.suggest(&RINGS, creature.rings.iter().map(f64::to_string).collect::<Vec<_>>().join(","), &origin);
+    Ok(Some(Seed::Pattern(creature.cells.clone())))
+}
+
+/// Squares as wide as the kernel, some of them filled with noise about as dense as growth likes.
+fn patches_of_noise(input: &mut Input, stencil: &Stencil, mu: f64) -> Result<Start<Cells>> {
+    let (density, seed) = (input.settings.get(&DENSITY, 0.3)?, input.settings.get(&SEED, 1)?);
+    let (size, format, side) = (stencil.size, stencil.rule.format(), stencil.weights.side());
+    let (patches, noise, index) =
+        (Stream::new(seed, 0), Stream::new(seed, 1), |x, y| u64::from(y) << 32 | u64::from(x));
+    Ok(Box::new(move || {
+        Cells::from_fn(size, format, |x, y| {
+            let draw = patches.unit(index(x / side, y / side)) / density;
+            [if draw < 1.0 { (noise.unit(index(x, y)) * mu * (1.5 + 3.0 * draw)).min(1.0) as f32 } else { 0.0 }, 0.0]
+        })
+    }))
+}
+
+fn load(input: &mut Input) -> Result<Arc<dyn Launch>> {
+    let creature = creature(input)?;
+    let seed = Seed::of(input)?.or(creature);
+    let settings = &mut input.settings;
+    let (mu, sigma) = (settings.get(&MU, 0.15)?, settings.get(&SIGMA, 0.015)?);
+    let growth = Growth { form: form(settings, &GROWTH)?, mu, sigma, dt: settings.get(&TIME_SCALE, 10.0f64)?.recip() };
+    let end = (2.0 * mu).max(mu + 4.0 * sigma).min(1.0);
+    let curve = (0..=200).map(|k| end * f64::from(k) / 200.0).map(|sum| [sum, growth.at(sum)]).collect();
+    let medium = Medium {
+        full: 1.0,
+        shade: |brightness| [brightness, 0.0],
+        axis: "weighted mean",
+        curves: vec![("growth", curve)],
+    };
+    let rule = (kernel(settings)?, Rule::Field(Arc::new(growth)), medium);
+    field::load(input, rule, seed, |input, stencil| patches_of_noise(input, stencil, mu))
+}

@@ -1,0 +1,68 @@
+//! What a model tells the stencil: how a cell and its neighbourhood's sum make the next cell.
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use super::Format;
+
+/// The most numbers that one cell of a field holds.
+pub const MOST_CHANNELS: usize = 2;
+
+#[derive(Clone)]
+pub enum Rule {
+    Counts(Counts),
+    Field(Arc<dyn FieldRule>),
+}
+
+/// A rule given as data: which counts of live neighbours give birth, and which let a live cell survive.
+///
+/// A cell that does not survive passes through the states from 2 up, and then is dead.
+#[derive(Debug, Clone)]
+pub struct Counts {
+    pub states: u32,
+    pub birth: Vec<RangeInclusive<u32>>,
+    pub survival: Vec<RangeInclusive<u32>>,
+}
+
+/// A rule for cells that hold numbers of about 0 to 1. Every channel is summed with the same weights.
+pub trait FieldRule: Send + Sync {
+    fn channels(&self) -> u32;
+
+    /// Defines `fn rule(own: Quad, sums: Quad) -> Quad`, the twin of [`FieldRule::apply`]. A `Quad` is an array with
+    /// a `vec4<f32>` of four cells for each channel.
+    fn wgsl(&self) -> &'static str;
+
+    /// What the WGSL form finds in `parameters`, an array of two vectors.
+    fn parameters(&self) -> [f32; 8];
+
+    /// Turns a run of sums into the next cells, in place. Each argument has a slice for each channel.
+    fn apply(&self, own: &[&[f32]], sums: &mut [&mut [f32]]);
+
+    /// The same for one cell, for the reference.
+    fn exact(&self, own: [f64; MOST_CHANNELS], sums: [f64; MOST_CHANNELS]) -> [f64; MOST_CHANNELS];
+}
+
+impl Rule {
+    pub fn format(&self) -> Format {
+        match self {
+            Self::Counts(counts) => Format::States(counts.states),
+            Self::Field(rule) => Format::Channels(rule.channels()),
+        }
+    }
+
+    /// Whether emptiness stays empty, which lets a backend skip it.
+    pub(super) fn is_quiescent(&self) -> bool {
+        match self {
+            Self::Counts(counts) => !counts.birth.iter().any(|range| range.contains(&0)),
+            Self::Field(rule) => rule.exact(Default::default(), Default::default()) == [0.0; MOST_CHANNELS],
+        }
+    }
+}
+
+impl Counts {
+    /// Birth and survival ranges for sums that take in the centre, as every backend's do.
+    pub(super) fn with_centre(&self) -> [Vec<[u32; 2]>; 2] {
+        [(&self.birth, 0), (&self.survival, 1)]
+            .map(|(ranges, own)| ranges.iter().map(|range| [range.start() + own, range.end() + own]).collect())
+    }
+}

@@ -1,0 +1,95 @@
+use super::{conforms, fixture, on_cpu, refusal, scene, switching};
+use crate::{Backend, Simulation};
+
+fn mass(simulation: &mut Simulation) -> f64 {
+    simulation.observables().unwrap()["mass"].as_f64().unwrap()
+}
+
+/// Holds every backend to the accuracy of the numbers that it multiplies.
+fn accurate(name: &str, keys: &[&str]) {
+    let split = keys.contains(&"model.numbers=split");
+    for mut simulation in conforms(name, keys, 1) {
+        let in_f16 = !split && matches!(simulation.backend(), Backend::Tensor | Backend::Hybrid);
+        let (error, mass) = (simulation.advance_checked(1).unwrap().error, mass(&mut simulation));
+        assert!(error < if in_f16 { 5e-4 } else { 5e-6 }, "{name} {keys:?} on {}: {error}", simulation.backend());
+        assert!(mass > 0.0, "{name} {keys:?} died out");
+    }
+}
+
+#[test]
+fn lenia_in_every_form() {
+    for (form, boundary) in [("polynomial", "periodic"), ("exponential", "open"), ("step", "periodic")] {
+        let [kernel, growth, boundary] = [("model.kernel", form), ("model.growth", form), ("world.boundary", boundary)]
+            .map(|(key, value)| format!("{key}={value}"));
+        accurate("tissue", &["model.radius=7", "world.size=[67,35]", "start.density=1", &kernel, &growth, &boundary]);
+    }
+}
+
+#[test]
+fn fields_of_awkward_sizes() {
+    for size in ["1", "[3,5]", "[63,17]", "[65,33]"] {
+        accurate("coral", &[&format!("world.size={size}"), "start.density=0.5"]);
+    }
+    accurate("coral", &["world.size=[41,23]", "start.density=0.5", "world.boundary=open"]);
+}
+
+#[test]
+fn split_numbers_have_the_accuracy_of_f32() {
+    accurate("tissue", &["model.radius=7", "world.size=[67,35]", "start.density=1", "model.numbers=split"]);
+    accurate("coral", &["world.size=[41,23]", "start.density=0.5", "model.numbers=split"]);
+}
+
+#[test]
+fn a_kernel_too_large_for_one_patch() {
+    accurate("tissue", &["model.radius=41", "world.size=[37,21]", "start.density=1"]);
+}
+
+#[test]
+fn switching_keeps_the_field() {
+    let scene = scene("coral", &["world.size=[41,23]", "start.density=0.5", "model.numbers=split"]);
+    let mut alone = on_cpu(&scene);
+    alone.run(15).unwrap();
+    for mut switched in switching(&scene, 15, 1024) {
+        assert!((mass(&mut switched) / mass(&mut alone) - 1.0).abs() < 1e-5);
+    }
+}
+
+#[test]
+fn a_glider_keeps_its_mass() {
+    let mut simulation = on_cpu(&scene("lenia", &["start.copies=1", "world.size=64"]));
+    simulation.run(500).unwrap();
+    assert!((71.0..76.0).contains(&mass(&mut simulation)));
+}
+
+#[test]
+fn a_collection_gives_each_creature_its_own_parameters() {
+    let params = |radius, kernel| {
+        format!(r#""params":{{"R":{radius},"T":5,"b":"1/2,1","m":0.2,"s":0.03,"kn":{kernel},"gn":2}}"#)
+    };
+    let creature =
+        |code, name, params, cells| format!(r#"{{"code":"{code}","name":"{name}",{params},"cells":"{cells}"}}"#);
+    let creatures = [
+        creature("a", "First", params(5, 1), "yO!"),
+        creature("b", "Second", params(9, 3), "3yO!"),
+        creature("c", "Odd", params(9, 4), "yO!"),
+    ];
+    let file = fixture("animals.json", &format!("[{}]", creatures.join(",")));
+    for (name, radius, expected) in [("a", 5, 1.0), ("second", 9, 3.0)] {
+        let mut simulation = on_cpu(&scene(&file.path, &[&format!("start.name={name}")]));
+        assert_eq!(mass(&mut simulation), expected);
+        assert_eq!(simulation.loaded().model.diagram().unwrap().weights.radius(), radius - 1);
+        assert_eq!(simulation.loaded().settings.offers["start.name"], ["First", "Second", "Odd"]);
+    }
+    assert!(refusal(&file.path, &["start.name=Third"]).contains("has no creature `Third`"));
+    assert!(refusal(&file.path, &["start.name=Odd"]).contains("form 4"));
+}
+
+#[test]
+fn a_saved_picture_is_a_start() {
+    let file = fixture("field.png", "");
+    let mut original = on_cpu(&scene("lenia", &["start.copies=1", "world.size=[50,40]"]));
+    original.save(file.path.as_ref()).unwrap();
+    assert_eq!(on_cpu(&scene(&file.path, &["model.kind=lenia"])).state_hash(), original.state_hash());
+    let population = on_cpu(&scene(&file.path, &[])).observables().unwrap()["population"].as_u64().unwrap();
+    assert!((30..100).contains(&population), "the bright part of one glider");
+}
