@@ -95,6 +95,10 @@ impl Shader {
         Ok((self.define("TILE", tile), tile))
     }
 
+    pub(super) fn uses_matrices(&self) -> bool {
+        self.values.contains_key("TILE")
+    }
+
     /// Compiles an entry point, or finds it compiled, and binds the resources that it uses.
     pub fn kernel(&self, entry: &str) -> Result<Kernel> {
         Kernel::new(self, entry)

@@ -32,7 +32,7 @@ pub struct Measured {
     pub watts: f64,
     pub joules: f64,
     pub energy_source: Source,
-    /// Loading, compiling and the first step.
+    /// Loading and compiling.
     pub preparation_ms: f64,
     pub verified: bool,
 }
@@ -58,8 +58,10 @@ fn sample(simulation: &mut Simulation, pacer: &mut Pacer) -> Result<Sample> {
 /// Times `simulation` for `duration`. It began to be loaded at `loading`.
 pub fn measure(simulation: &mut Simulation, meter: &Meter, duration: Duration, loading: Instant) -> Result<Measured> {
     let (finishes, mut pacer) = (simulation.loaded().model.finishes(), Pacer::new(BATCH_TIME));
-    let mut steps = sample(simulation, &mut pacer)?.count;
-    let (preparation, warming) = (loading.elapsed(), Instant::now());
+    let preparation = loading.elapsed();
+    // Before the timing too: a wrong kernel may have emptied the world by the end, and would then look right.
+    let right_at_first = simulation.advance_checked(u64::MAX)?.passes();
+    let (mut steps, warming) = (sample(simulation, &mut pacer)?.count, Instant::now());
     while warming.elapsed() < if steps < WARM_UP_STEPS && !finishes { duration } else { WARM_UP_TIME.min(duration) } {
         steps += sample(simulation, &mut pacer)?.count;
     }
@@ -93,6 +95,6 @@ pub fn measure(simulation: &mut Simulation, meter: &Meter, duration: Duration, l
         joules: power.watts * seconds,
         energy_source: power.source,
         preparation_ms: 1e3 * preparation.as_secs_f64(),
-        verified: simulation.advance_checked(u64::MAX)?.passes(),
+        verified: right_at_first && simulation.advance_checked(u64::MAX)?.passes(),
     })
 }

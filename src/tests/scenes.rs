@@ -64,11 +64,8 @@ fn a_saved_scene_resumes_exactly() {
         original.run(5).unwrap();
         original.save(path.as_ref()).unwrap();
         let mut resumed = on_cpu(&scene(&path, &[]));
-        assert_eq!(
-            (resumed.step(), resumed.state_hash(), resumed.notes().len()),
-            (5, original.state_hash(), original.notes().len()),
-            "{name}"
-        );
+        assert_eq!((resumed.step(), resumed.state_hash()), (5, original.state_hash()), "{name}");
+        assert_eq!(resumed.notes(), [""; 0], "{name}");
         original.run(6).unwrap();
         resumed.run(6).unwrap();
         if name == "melt" {

@@ -1,13 +1,13 @@
-// The first parameters are mu, 1 / sigma, the time step, and the form: polynomial, exponential or step.
+// The first parameters are mu, 1 / sigma and the time step. FORM counts polynomial, exponential and step.
 fn rule(own: Quad, sums: Quad) -> Quad {
     let distance = (sums[0] - parameters[0].x) * parameters[0].y;
     let squared = distance * distance;
     var bump: vec4<f32>;
-    if parameters[0].w == 0.0 {
+    if FORM == 0 {
         bump = saturate(1.0 - squared * (1.0 / 9.0));
         bump *= bump;
         bump *= bump;
-    } else if parameters[0].w == 1.0 {
+    } else if FORM == 1 {
         bump = exp(-0.5 * squared);
     } else {
         bump = step(squared, vec4(1.0));

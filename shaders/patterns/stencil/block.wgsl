@@ -1,40 +1,57 @@
 // Applies the rule to a block of BLOCK_WIDTH × BLOCK_HEIGHT cells whose sums are in workgroup memory.
 //
-// The including kernel has THREADS invocations, and defines `block_sums(channel, quad, row)`: the sums of four cells.
+// The including kernel sets `threads` to its number of invocations and, if the block's rows are not adjacent,
+// `row_stride`. It defines `block_sums(channel, quad, row)`, the sums of four cells. It calls `fetch_block` early
+// enough to hide the wait, and hands the result to `finish_block`.
+
+const THREADS = {{ threads }}u;
+const ROW_STRIDE = {{ row_stride or 1 }};
+
 #if FIELD
 #include "patterns/stencil/lattice.wgsl"
+#set rows_at_once = threads // (BLOCK_WIDTH // 4)
+#set rounds = (BLOCK_HEIGHT + rows_at_once - 1) // rows_at_once
 
 alias Quad = array<vec4<f32>, CHANNELS>;
+alias Fetched = array<Quad, {{ rounds }}>;
 
 var<uniform> parameters: array<vec4<f32>, 2>;
 
 {{ rule }}
 
-fn finish_block(corner: vec2<i32>, local: u32) {
-    const QUADS_ACROSS = u32(BLOCK_WIDTH) / 4u;
-    const ROUNDS = (QUADS_ACROSS * BLOCK_HEIGHT + THREADS - 1u) / THREADS;
-    // Every load goes out before the first store, so that their waits overlap.
-    var own: array<Quad, ROUNDS>;
-#for stage in ["load", "store"]
-    for (var round = 0u; round < ROUNDS; round++) {
-        let place = vec2((round * THREADS + local) % QUADS_ACROSS, (round * THREADS + local) / QUADS_ACROSS);
-        let at = corner + vec2<i32>(place) * vec2(4, 1);
-        if place.y < BLOCK_HEIGHT && all(at < lattice.size) {
-#if stage == "load"
+// An invocation's first quad and row in the block.
+fn first_place(local: u32) -> vec2<u32> {
+    return vec2(local % (BLOCK_WIDTH / 4u), local / (BLOCK_WIDTH / 4u));
+}
+
+fn first_cell(corner: vec2<i32>, local: u32) -> vec2<i32> {
+    return corner + vec2<i32>(first_place(local)) * vec2(4, ROW_STRIDE);
+}
+
+fn fetch_block(corner: vec2<i32>, local: u32) -> Fetched {
+    var own: Fetched;
+#for round in range(rounds)
 #for channel in range(CHANNELS)
-            own[round][{{ channel }}] = cells[quad_index(at, {{ channel }}u)];
+    own[{{ round }}][{{ channel }}] = cells[quad_index(first_cell(corner, local), {{ channel }}u) + quads_in_rows({{ round * rows_at_once }} * ROW_STRIDE)];
 #endfor
-#else
-            var sums: Quad;
+#endfor
+    return own;
+}
+
+fn finish_block(corner: vec2<i32>, local: u32, own: Fetched) {
+    let place = first_place(local);
+    let first = first_cell(corner, local);
+#for round in range(rounds)
+#set down = round * rows_at_once
+    if place.y + {{ down }}u < BLOCK_HEIGHT && all(first + vec2(0, {{ down }} * ROW_STRIDE) < lattice.size) {
+        var sums: Quad;
 #for channel in range(CHANNELS)
-            sums[{{ channel }}] = block_sums({{ channel }}u, place.x, place.y);
+        sums[{{ channel }}] = block_sums({{ channel }}u, place.x, place.y + {{ down }}u);
 #endfor
-            let result = rule(own[round], sums);
+        let result = rule(own[{{ round }}], sums);
 #for channel in range(CHANNELS)
-            next[quad_index(at, {{ channel }}u)] = result[{{ channel }}];
+        next[quad_index(first, {{ channel }}u) + quads_in_rows({{ down }} * ROW_STRIDE)] = result[{{ channel }}];
 #endfor
-#endif
-        }
     }
 #endfor
 }
@@ -51,7 +68,12 @@ fn {{ name }}_among(sums: vec4<f32>) -> u32 {
 }
 
 #endfor
-fn finish_block(corner: vec2<i32>, local: u32) {
+// Bits are too few to be worth fetching early.
+fn fetch_block(corner: vec2<i32>, local: u32) -> u32 {
+    return 0u;
+}
+
+fn finish_block(corner: vec2<i32>, local: u32, fetched: u32) {
     const WORDS_ACROSS = u32(BLOCK_WIDTH) / 32u;
     for (var item = local; item < WORDS_ACROSS * BLOCK_HEIGHT; item += THREADS) {
         let place = vec2(item % WORDS_ACROSS, item / WORDS_ACROSS);
@@ -62,7 +84,7 @@ fn finish_block(corner: vec2<i32>, local: u32) {
             births |= births_among(sums) << (4u * quad);
             survivals |= survivals_among(sums) << (4u * quad);
         }
-        let at = vec2(corner.x / 32, corner.y) + vec2<i32>(place);
+        let at = vec2(corner.x / 32, corner.y) + vec2<i32>(place) * vec2(1, ROW_STRIDE);
         if at.x < lattice.words && at.y < lattice.size.y {
             commit(word_index(at.x, at.y), births, survivals);
         }

@@ -2,6 +2,9 @@
 //
 // Discrete cells are bits: plane 0 marks the live ones, and the others hold a dying cell's age. A FIELD has a plane
 // of f32 for each channel, which a kernel sees four cells at a time unless it sets `by_word`.
+//
+// Kernels may read past the end of a row or a plane. What they find there is finite, and only ever decides cells that
+// lie outside the lattice.
 #set element = "vec4<f32>" if FIELD and not by_word else "u32"
 
 struct Lattice {
@@ -33,6 +36,10 @@ fn quad_index(at: vec2<i32>, channel: u32) -> u32 {
     return (word_index(at.x, at.y) + channel * lattice.plane) / 4u;
 }
 
+fn quads_in_rows(rows: i32) -> u32 {
+    return u32(rows) * (u32(lattice.pitch) / 4u);
+}
+
 #if by_word
 fn value_at(index: u32, channel: u32) -> f32 {
     return bitcast<f32>(cells[index + channel * lattice.plane]);
@@ -46,6 +53,11 @@ fn values_at(index: u32) -> vec2<f32> {
 // The 32 bits that start `shift` (under 32) bits into `low`.
 fn funnel(low: u32, high: u32, shift: u32) -> u32 {
     return select((low >> shift) | (high << (32u - shift)), low, shift == 0u);
+}
+
+// Spelt so that NVIDIA's compiler makes one operation of it; shorter forms take two.
+fn majority(a: u32, b: u32, c: u32) -> u32 {
+    return (a & b) | (a & c) | (b & c);
 }
 
 // The 32 live cells that start `dx` cells from the word at `index`.

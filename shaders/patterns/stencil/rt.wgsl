@@ -1,8 +1,8 @@
 // One slab of rows by rays: each cell sums the weights of the boxes that hold it, times their values.
+#set threads = BLOCK_WIDTH * BLOCK_HEIGHT
 #include "patterns/stencil/block.wgsl"
 #include "gpu/tracer/mod.wgsl"
 
-const THREADS = u32(BLOCK_WIDTH * BLOCK_HEIGHT);
 const SIDE = 2 * RADIUS + 1;
 
 // The slab's first row, and its number of rows.
@@ -42,5 +42,5 @@ fn cast_rays(thread: Thread) {
     probe(vec3(vec2<f32>(own), 0.0));
     sums[place.y * BLOCK_WIDTH + place.x] = sum;
     workgroupBarrier();
-    finish_block(corner, thread.local);
+    finish_block(corner, thread.local, fetch_block(corner, thread.local));
 }

@@ -75,8 +75,8 @@ impl FieldRule for Reaction {
         2
     }
 
-    fn wgsl(&self) -> &'static str {
-        include_str!("../../../shaders/models/cellular/gray_scott.wgsl")
+    fn wgsl(&self) -> String {
+        include_str!("../../../shaders/models/cellular/gray_scott.wgsl").into()
     }
 
     fn parameters(&self) -> [f32; 8] {

@@ -133,12 +133,12 @@ impl FieldRule for Growth {
         1
     }
 
-    fn wgsl(&self) -> &'static str {
-        include_str!("../../../shaders/models/cellular/lenia.wgsl")
+    fn wgsl(&self) -> String {
+        format!("const FORM = {};\n{}", self.form as u8, include_str!("../../../shaders/models/cellular/lenia.wgsl"))
     }
 
     fn parameters(&self) -> [f32; 8] {
-        [self.mu, self.sigma.recip(), self.dt, f64::from(self.form as u8), 0.0, 0.0, 0.0, 0.0].map(|value| value as f32)
+        [self.mu, self.sigma.recip(), self.dt, 0.0, 0.0, 0.0, 0.0, 0.0].map(|value| value as f32)
     }
 
     fn apply(&self, own: &[&[f32]], sums: &mut [&mut [f32]]) {

@@ -30,7 +30,7 @@ pub trait FieldRule: Send + Sync {
 
     /// Defines `fn rule(own: Quad, sums: Quad) -> Quad`, the twin of [`FieldRule::apply`]. A `Quad` is an array with
     /// a `vec4<f32>` of four cells for each channel.
-    fn wgsl(&self) -> &'static str;
+    fn wgsl(&self) -> String;
 
     /// What the WGSL form finds in `parameters`, an array of two vectors.
     fn parameters(&self) -> [f32; 8];

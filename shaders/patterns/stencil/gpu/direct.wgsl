@@ -3,12 +3,12 @@
 // A workgroup stages the window around its block in workgroup memory. Each invocation keeps the sums of a RUN of
 // cells in registers while the rows of weights go by; lanes lie down a column, so that their loads do not collide.
 // Where the weights are mirrored, the two rows that share them are added first (FOLD).
+#set threads = BLOCK_WIDTH // RUN * BLOCK_HEIGHT
 #include "patterns/stencil/block.wgsl"
 #include "patterns/stencil/work.wgsl"
 #set quads_in = (LEAD + PATCH_COLUMNS + RUN + 2) // 4
 #set weight_quads = (PATCH_COLUMNS + 3) // 4
 
-const THREADS = u32(BLOCK_WIDTH / RUN * BLOCK_HEIGHT);
 const WINDOW_QUADS = u32(BLOCK_WIDTH - RUN) / 4u + {{ quads_in }}u;
 const WINDOW_ROWS = u32(BLOCK_HEIGHT + PATCH_ROWS - 1);
 const WINDOW_PITCH = WINDOW_QUADS | 1u;
@@ -27,12 +27,19 @@ fn block_sums(channel: u32, quad: u32, row: u32) -> vec4<f32> {
 }
 
 fn stage_window(corner: vec2<i32>, channel: u32, local: u32) {
-    let last = (lattice.size + lattice.margin - 1) & vec2(-4, -1);
-    for (var round = 0u; round < (WINDOW_ROWS * WINDOW_QUADS + THREADS - 1u) / THREADS; round++) {
-        let item = min(round * THREADS + local, WINDOW_ROWS * WINDOW_QUADS - 1u);
-        let place = vec2(item % WINDOW_QUADS, item / WINDOW_QUADS);
-        staged[WINDOW + place.y * WINDOW_PITCH + place.x] = cells[quad_index(min(corner + vec2<i32>(place) * vec2(4, 1), last), channel)];
+    // Each invocation keeps to one column. Every load goes out before the first store, so that their waits overlap.
+#set rows_at_once = threads // ((BLOCK_WIDTH - RUN) // 4 + quads_in)
+#set rounds = (BLOCK_HEIGHT + PATCH_ROWS - 2) // rows_at_once + 1
+    let place = vec2(local % WINDOW_QUADS, local / WINDOW_QUADS);
+    let first = quad_index(corner + vec2<i32>(place) * vec2(4, 1), channel);
+#for round in range(rounds)
+    let quad{{ round }} = cells[first + quads_in_rows({{ round * rows_at_once }})];
+#endfor
+#for round in range(rounds)
+    if place.y + {{ round * rows_at_once }}u < WINDOW_ROWS {
+        staged[WINDOW + (place.y + {{ round * rows_at_once }}u) * WINDOW_PITCH + place.x] = quad{{ round }};
     }
+#endfor
 }
 
 @compute @workgroup_size(THREADS)
@@ -75,6 +82,7 @@ fn sweep(thread: Thread) {
         staged[channel * SUMS + own.y * SUMS_PITCH + own.x + {{ quad }}u] = sum{{ quad }};
 #endfor
     }
+    let fetched = fetch_block(corner, thread.local);
     workgroupBarrier();
-    finish_block(corner, thread.local);
+    finish_block(corner, thread.local, fetched);
 }

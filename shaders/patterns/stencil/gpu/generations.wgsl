@@ -17,17 +17,13 @@ struct Stage {
 
 var<immediate> strip_rows: i32;
 
-// `table` is a constant, so this folds to one operation.
+// `table` is a constant, so this folds to a few operations, which the driver may fuse into one.
 fn gate(a: u32, b: u32, c: u32, table: u32) -> u32 {
-    return 0u
-#for case in range(8)
-        | select(0u, {{ "" if case % 2 else "~" }}a & {{ "" if case // 2 % 2 else "~" }}b & {{ "" if case // 4 else "~" }}c, (table & {{ 2 ** case }}u) != 0u)
-#endfor
-    ;
-}
-
-fn majority(a: u32, b: u32, c: u32) -> u32 {
-    return (a & b) | (c & (a | b));
+    let if_not_c = vec4(0u) - ((vec4(table) >> vec4(0u, 1u, 2u, 3u)) & vec4(1u));
+    let if_c = vec4(0u) - ((vec4(table) >> vec4(4u, 5u, 6u, 7u)) & vec4(1u));
+    let by_ab = if_not_c ^ ((if_not_c ^ if_c) & vec4(c));
+    let by_a = by_ab.xy ^ ((by_ab.xy ^ by_ab.zw) & vec2(b));
+    return by_a.x ^ ((by_a.x ^ by_a.y) & a);
 }
 
 fn next_cells(ones: vec3<u32>, twos: vec3<u32>, alive: u32) -> u32 {

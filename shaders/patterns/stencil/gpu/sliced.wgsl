@@ -7,7 +7,7 @@ alias Count = array<u32, {{ bits(SUPPORT) }}>;
 fn absorb(sum: ptr<function, u32>, a: u32, b: u32) -> u32 {
     let c = *sum;
     *sum = a ^ b ^ c;
-    return (a & b) | (c & (a | b));
+    return majority(a, b, c);
 }
 
 // `bound` is a constant, so each line folds to one operation.

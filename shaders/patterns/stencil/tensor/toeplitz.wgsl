@@ -9,22 +9,27 @@
 // For the accuracy of f32, cells and weights are SPLIT into a high and a low f16, and three terms are summed, the small
 // ones first: low · high, high · low, high · high. Tensor cores round towards zero, so each run then starts from nothing
 // and is added outside them. After Ootomo and Yokota, arXiv 2203.03341.
+#set BLOCK_WIDTH = COLUMNS * TILE
+#set BLOCK_HEIGHT = TILE
+#set row_stride = STACK
+#set threads = COLUMNS * MOST_LANES
 #include "patterns/stencil/block.wgsl"
 #include "patterns/stencil/work.wgsl"
+#set window_quads = (COLUMNS + PATCH_SPAN - 1) * TILE // 4
+#set group_rows = TILE + (PATCH_ROWS + STACK - 2) // STACK
 
-const THREADS = u32(COLUMNS * MOST_LANES);
-const BLOCK_WIDTH = COLUMNS * TILE;
-const BLOCK_HEIGHT = STACK * TILE;
-
-// Rows in workgroup memory are grouped by their remainder modulo STACK, and padded against bank conflicts.
-const WINDOW_QUADS = u32((COLUMNS + PATCH_SPAN - 1) * TILE) / 4u;
-const WINDOW_ROWS = u32(BLOCK_HEIGHT + PATCH_ROWS - 1);
+// The rule takes one tile of each stack at a time, which keeps workgroup memory small.
+const BLOCK_WIDTH = {{ BLOCK_WIDTH }};
+const BLOCK_HEIGHT = {{ BLOCK_HEIGHT }};
+// Rows of the window are grouped by their remainder modulo STACK. All rows are padded against bank conflicts.
+const WINDOW_QUADS = {{ window_quads }}u;
 const WINDOW_PITCH = WINDOW_QUADS | 2u;
-const GROUP_ROWS = (WINDOW_ROWS + STACK - 1u) / STACK;
+const GROUP_ROWS = {{ group_rows }}u;
 const SUMS_PITCH = u32(BLOCK_WIDTH) / 4u + 2u;
+const TILE_QUADS = u32(TILE * TILE) / 4u;
 
-// By term, patch down, tile across and row of weights.
-var<storage, read> toeplitz: array<f16>;
+// By term, patch down, tile across and row of weights. Staging these in workgroup memory measures slower.
+var<storage, read> toeplitz: array<vec4<f16>>;
 
 var<workgroup> window: array<vec4<f16>, STACK * GROUP_ROWS * WINDOW_PITCH>;
 var<workgroup> sums: array<vec4<f32>, CHANNELS * BLOCK_HEIGHT * SUMS_PITCH>;
@@ -34,50 +39,68 @@ fn window_row(row: u32) -> u32 {
 }
 
 fn block_sums(channel: u32, quad: u32, row: u32) -> vec4<f32> {
-    return sums[(channel * BLOCK_HEIGHT + row % STACK * TILE + row / STACK) * SUMS_PITCH + quad] * SUM_SCALE;
+    return sums[(channel * BLOCK_HEIGHT + row) * SUMS_PITCH + quad] * SUM_SCALE;
 }
 
-// Four cells, from an x that is a multiple of four.
-fn operand(at: vec2<i32>, channel: u32, term: u32) -> vec4<f16> {
+// Four cells, from an x that is a multiple of four, and `down` rows below `at`.
+fn operand(at: vec2<i32>, down: i32, channel: u32, term: u32) -> vec4<f16> {
 #if not FIELD
-    return bits_as_halves(cells[word_index(at.x >> 5u, at.y)] >> u32(at.x & 31));
+    return bits_as_halves(cells[word_index(at.x >> 5u, at.y) + u32(down * lattice.pitch)] >> u32(at.x & 31));
 #elif SPLIT
-    let value = cells[quad_index(at, channel)] * CELL_SCALE;
+    let value = cells[quad_index(at, channel) + quads_in_rows(down)] * CELL_SCALE;
     return vec4<f16>(select(high_half(value), value - high_half(value), term == 0u));
 #else
-    return vec4<f16>(cells[quad_index(at, channel)]);
+    return vec4<f16>(cells[quad_index(at, channel) + quads_in_rows(down)]);
 #endif
 }
 
+// An invocation takes one quad in a share of the rows of one group. Every load goes out before the first store, so that
+// their waits overlap.
 fn stage_window(corner: vec2<i32>, channel: u32, term: u32, local: u32) {
-    // Each invocation keeps to one column, so that little is left to work out for each load.
-    const ROWS_AT_ONCE = THREADS / WINDOW_QUADS;
-    let last = (lattice.size + lattice.margin - 1) & vec2(-4, -1);
-    let first = vec2(local % WINDOW_QUADS, local / WINDOW_QUADS);
-    let x = min(corner.x + 4 * i32(first.x), last.x);
-    for (var round = 0u; round < (WINDOW_ROWS + ROWS_AT_ONCE - 1u) / ROWS_AT_ONCE; round++) {
-        let row = min(first.y + round * ROWS_AT_ONCE, WINDOW_ROWS - 1u);
-        window[window_row(row) + first.x] = operand(vec2(x, min(corner.y + i32(row), last.y)), channel, term);
+#set shares = [threads // (window_quads * STACK), 1] | max
+#set rows = (group_rows + shares - 1) // shares
+    for (var item = local; item < WINDOW_QUADS * STACK * {{ shares }}u; item += THREADS) {
+        let share = item / (WINDOW_QUADS * STACK);
+        let place = vec2(item % WINDOW_QUADS, item / WINDOW_QUADS % STACK + STACK * min(share * {{ rows }}u, GROUP_ROWS - {{ rows }}u));
+#for row in range(rows)
+        let quad{{ row }} = operand(corner + vec2<i32>(place) * vec2(4, 1), {{ row * STACK }}, channel, term);
+#endfor
+#for row in range(rows)
+        window[window_row(place.y) + place.x + {{ row }}u * WINDOW_PITCH] = quad{{ row }};
+#endfor
     }
 }
 
-fn sum_channel(corner: vec2<i32>, channel: u32, column: u32, local: u32) {
+@compute @workgroup_size(THREADS)
+fn sweep(thread: Thread, lane: Lane) {
     const PATCHES = PATCHES_DOWN * PATCHES_ACROSS;
+    let corner = block_corner(group_index(thread), vec2(BLOCK_WIDTH, STACK * TILE));
+    if any(corner >= lattice.size) {
+        return;
+    }
+    // Should the driver choose small subgroups, the extra ones repeat the work of the first.
+    let column = lane.subgroup % COLUMNS;
+
+#for channel in range(CHANNELS)
+#set total = "sum" ~ channel ~ "_"
+#set into = "run_sum" if SPLIT else total
 #for j in range(STACK)
-    var sum{{ j }} = Sums();
+    var {{ total }}{{ j }} = Sums();
 #endfor
     for (var part = 0; part < select(1, 3, SPLIT) * PATCHES; part++) {
-        let place = vec2(part % PATCHES_ACROSS, part % PATCHES / PATCHES_ACROSS);
-        stage_window(corner + place * vec2(PATCH_SPAN * TILE, PATCH_ROWS) - vec2(REACH, RADIUS), channel, u32(part / PATCHES), local);
+        let place = vec2(part % PATCHES_ACROSS, part % PATCHES / PATCHES_ACROSS) * vec2(PATCH_SPAN * TILE, PATCH_ROWS);
+        if part > 0 || {{ channel }} > 0 {
+            workgroupBarrier();
+        }
+        stage_window(corner + place - vec2(REACH, RADIUS), {{ channel }}u, u32(part / PATCHES), thread.local);
         workgroupBarrier();
         for (var run = 0u; run < PATCH_SPAN * RUNS; run++) {
-#set into = "run_sum" if SPLIT else "sum"
 #for j in range(STACK if SPLIT else 0)
             var run_sum{{ j }} = Sums();
 #endfor
             let quad = (column + run / RUNS) * TILE / 4u;
             let descent = run % RUNS * (RUN_ROWS / STACK) * WINDOW_PITCH;
-            let matrices = (u32(part) * PATCH_SPAN * RUNS + run) * RUN_ROWS * TILE * TILE;
+            let matrices = (u32(part) * PATCH_SPAN * RUNS + run) * RUN_ROWS * TILE_QUADS;
 #for row in range(RUN_ROWS)
 #for j in range(STACK)
 #if row == 0 or j == STACK - 1
@@ -88,34 +111,31 @@ fn sum_channel(corner: vec2<i32>, channel: u32, column: u32, local: u32) {
             let lower{{ mirrored }} = coopLoadT<Left>(&window[window_row({{ mirrored }}u) + quad - descent], WINDOW_PITCH);
 #endif
 #endfor
-            let weights{{ row }} = coopLoadT<Right>(&toeplitz[matrices + {{ row * TILE * TILE }}u], TILE);
+            let weights{{ row }} = coopLoadT<Right>(&toeplitz[matrices + {{ row }}u * TILE_QUADS], TILE / 4u);
 #for j in range(STACK)
 #set folded = " + lower" ~ (2 * RADIUS - row + j) if FOLD else ""
             {{ into }}{{ j }} = coopMultiplyAdd(upper{{ row + j }}{{ folded }}, weights{{ row }}, {{ into }}{{ j }});
 #endfor
 #endfor
 #for j in range(STACK if SPLIT else 0)
-            sum{{ j }} += run_sum{{ j }};
+            {{ total }}{{ j }} += run_sum{{ j }};
 #endfor
         }
-        workgroupBarrier();
     }
-#for j in range(STACK)
-    let first{{ j }} = (channel * BLOCK_HEIGHT + {{ j }}u * TILE) * SUMS_PITCH + column * TILE / 4u;
-    coopStoreT(sum{{ j }}, &sums[first{{ j }}], SUMS_PITCH);
 #endfor
-}
 
-@compute @workgroup_size(THREADS)
-fn sweep(thread: Thread, lane: Lane) {
-    let corner = block_corner(group_index(thread), vec2(BLOCK_WIDTH, BLOCK_HEIGHT));
-    if any(corner >= lattice.size) {
-        return;
-    }
-    for (var channel = 0u; channel < CHANNELS; channel++) {
-        // Should the driver choose small subgroups, the extra ones repeat the work of the first.
-        sum_channel(corner, channel, lane.subgroup % COLUMNS, thread.local);
-    }
+#for j in range(STACK)
+    let fetched{{ j }} = fetch_block(corner + vec2(0, {{ j }}), thread.local);
+#endfor
+#for j in range(STACK)
+#for channel in range(CHANNELS)
+    let first{{ channel }}_{{ j }} = {{ channel }}u * BLOCK_HEIGHT * SUMS_PITCH + column * TILE / 4u;
+    coopStoreT(sum{{ channel }}_{{ j }}, &sums[first{{ channel }}_{{ j }}], SUMS_PITCH);
+#endfor
     workgroupBarrier();
-    finish_block(corner, thread.local);
+    finish_block(corner + vec2(0, {{ j }}), thread.local, fetched{{ j }});
+#if not loop.last
+    workgroupBarrier();
+#endif
+#endfor
 }

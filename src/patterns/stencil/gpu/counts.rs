@@ -39,7 +39,7 @@ fn boxes(device: &Device, lent: u32) -> Result<Launch> {
     }
     let shader =
         device.shader("gpu/box", None)?.define("THREADS", THREADS).define("LENT", lent).define("additions", additions);
-    let (rows, groups) = subgroup_strips(device, |lanes| lanes - lent, tuned("box_threads", 1 << 17), side.min(32));
+    let (rows, groups) = subgroup_strips(device, |lanes| lanes - lent, tuned("box_threads", 1 << 18), side.min(32));
     Ok(Launch { kernels: device.both(&shader, "sweep")?, groups, rows })
 }
 
@@ -66,7 +66,8 @@ pub fn generations(device: &Device, rule: &Counts) -> Result<Option<(Launch, u64
     if weights.radius() > 1 || !weights.is_box() || rule.states > 2 {
         return Ok(None);
     }
-    let (generations, words) = (tuned("life_generations", 8), tuned("life_words", 2));
+    let (generations, words) =
+        (if device.gpu.caps.software() { 4 } else { tuned("life_generations", 16) }, tuned("life_words", 2));
     let shader = device
         .shader("gpu/generations", None)?
         .define("THREADS", THREADS)
@@ -75,6 +76,6 @@ pub fn generations(device: &Device, rule: &Counts) -> Result<Option<(Launch, u64
         .define("PERIODIC", device.stencil.periodic)
         .define("gates", circuit::compile(rule));
     let (rows, groups) =
-        subgroup_strips(device, |lanes| lanes * words - 1, tuned("life_threads", 1 << 16), 2 * generations);
+        subgroup_strips(device, |lanes| lanes * words - 1, tuned("life_threads", 1 << 15), 2 * generations);
     Ok(Some((Launch { kernels: device.both(&shader, "sweep")?, groups, rows }, generations.into())))
 }

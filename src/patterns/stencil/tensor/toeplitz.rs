@@ -34,14 +34,12 @@ pub fn launch(device: &Device, tiles: Option<&Tiles>) -> Result<Launch> {
     let reach = radius.next_multiple_of(8);
     let span = 2 * reach / tile + 1;
     let (stack, columns) = if tile == 16 { (tuned("toeplitz_stack", 4), tuned("toeplitz_columns", 4)) } else { (2, 4) };
-    let sums_bytes = |stack: u32| 4 * channels * stack * tile * (columns * tile + 8);
-    let stack = if 2 * sums_bytes(stack) > device.gpu.caps.workgroup_bytes() { stack / 2 } else { stack };
+    let sums_bytes = 4 * channels * tile * (columns * tile + 8);
     let block = [columns * tile, stack * tile];
 
     let fits = |rows: u32, span: u32| {
         let (width, height) = (block[0] + (span - 1) * tile, (block[1] + rows - 1).next_multiple_of(stack));
-        let loaders = columns * device.gpu.caps.lanes()[1];
-        width / 4 <= loaders && 2 * (width + 8) * height + sums_bytes(stack) <= device.gpu.caps.workgroup_bytes()
+        2 * (width + 8) * height + sums_bytes <= device.gpu.caps.workgroup_bytes()
     };
     // Adding two rows in f16 would round away what splitting keeps.
     let fold = weights.is_mirrored() && !split && radius < MOST_ROWS && fits(side, span.min(3));
