@@ -39,7 +39,7 @@ impl RuleView {
                 let side = diagram.weights.side();
                 ui.add(Image::new((kernel.id(), [SIDE; 2].into())).corner_radius(4))
                     .on_hover_text(format!("The kernel, {side}×{side} cells"));
-                still_plot("response", SIDE).show_axes([true, false]).grid_spacing(30.0..=70.0).show(ui, |plot| {
+                still_plot("response", SIDE).show(ui, |plot| {
                     curves().for_each(|((name, points), colour)| {
                         plot.line(Line::new(*name, points.clone()).color(colour).width(1.6))
                     });
@@ -48,7 +48,13 @@ impl RuleView {
             ui.horizontal_wrapped(|ui| {
                 ui.spacing_mut().item_spacing.x = 4.0;
                 curves().for_each(|((name, _), colour)| _ = ui.label(RichText::new(*name).small().color(colour)));
-                ui.label(theme::small(format!("against {}", diagram.axis)));
+                let end = diagram
+                    .curves
+                    .iter()
+                    .filter_map(|(_, points)| points.last())
+                    .fold(0.0, |end, point| point[0].max(end));
+                let end = if end > 1.0 { end.floor() } else { (100.0 * end).round() / 100.0 };
+                ui.label(theme::small(format!("against {}, 0 to {end}", diagram.axis)));
             });
         });
     }

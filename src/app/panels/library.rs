@@ -16,7 +16,7 @@ impl Library {
         Self { scenes: built_in().into_iter().filter_map(|name| Scene::open(name, &[""; 0]).ok()).collect() }
     }
 
-    pub fn show(&self, ui: &mut Ui, status: &Status, worker: &Worker) {
+    pub fn describe(ui: &mut Ui, status: &Status) {
         ui.heading(status.scene.title());
         if !status.scene.about().is_empty() {
             ui.label(RichText::new(status.scene.about()).size(12.5).color(theme::MUTED));
@@ -24,7 +24,9 @@ impl Library {
         for note in &status.loaded.notes {
             ui.label(theme::small(format!("Note: {note}")).italics());
         }
+    }
 
+    pub fn show(&self, ui: &mut Ui, status: &Status, worker: &Worker) {
         theme::section(ui, "Scenes");
         let list = |ui: &mut Ui, benchmarks: bool| {
             ui.spacing_mut().item_spacing.y = 1.0;

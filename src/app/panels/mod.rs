@@ -64,6 +64,8 @@ impl Panels {
         Panel::top("backends").frame(theme::panel()).show(ui, |ui| backends::show(ui, &status, worker));
         Panel::left("library").frame(theme::panel()).resizable(false).exact_size(264.0).show(ui, |ui| {
             ScrollArea::vertical().show(ui, |ui| {
+                library::Library::describe(ui, &status);
+                parameters::show_offers(ui, &status, worker);
                 self.library.show(ui, &status, worker);
                 self.parameters.show(ui, &status, worker);
             });

@@ -22,14 +22,14 @@ impl Parameters {
         for (heading, live) in [("Parameters", true), ("Start again with", false)] {
             theme::section(ui, heading);
             Grid::new(heading).num_columns(2).min_col_width(68.0).show(ui, |ui| {
-                for key in keys().filter(|key| key.is_live() == live) {
+                for key in keys().filter(|key| key.is_live() == live && !settings.offers.contains_key(key.name)) {
                     let Ok(Some(value)) = settings.peek(key) else { continue };
                     if !matches!(key.holds, Holds::Choice([_]) | Holds::Numbers(..))
                         && value.as_str().is_none_or(|text| text.len() < 200)
                     {
                         ui.label(theme::small(key.name.rsplit('.').next().unwrap_or(key.name).replace('_', " ")))
                             .on_hover_text(key.about);
-                        self.edit(ui, key, value, settings.offers.get(key.name), worker);
+                        self.edit(ui, key, value, worker);
                         ui.end_row();
                     }
                 }
@@ -37,13 +37,10 @@ impl Parameters {
         }
     }
 
-    fn edit(&mut self, ui: &mut Ui, key: &'static Key, actual: Value, offers: Option<&Vec<String>>, worker: &Worker) {
+    fn edit(&mut self, ui: &mut Ui, key: &'static Key, actual: Value, worker: &Worker) {
         let draft = self.draft.take_if(|(name, _)| *name == key.name);
         let mut value = draft.map_or(actual.clone(), |(_, value)| value);
-        let response = match (offers, &mut value) {
-            (Some(offers), Value::String(chosen)) => picker(ui, key, chosen, offers.iter().map(String::as_str)),
-            (_, value) => control(ui, key, value),
-        };
+        let response = control(ui, key, &mut value);
         let held = response.dragged() || response.has_focus();
         // A live number follows the hand. Anything else would be rebuilt, or half typed, on the way.
         let follows = key.is_live() && response.dragged() && response.changed();
@@ -56,8 +53,30 @@ impl Parameters {
     }
 }
 
-fn picker<'a>(ui: &mut Ui, key: &Key, chosen: &mut String, names: impl Iterator<Item = &'a str>) -> Response {
-    let choices = ComboBox::from_id_salt(key.name).width(150.0).height(420.0).truncate().selected_text(chosen.clone());
+/// A picker for each choice that the data file offers, such as the creatures of a collection.
+pub fn show_offers(ui: &mut Ui, status: &Status, worker: &Worker) {
+    let settings = &status.loaded.settings;
+    for &key in status.scene.model_keys() {
+        let (Some(offers), Ok(Some(Value::String(current)))) = (settings.offers.get(key.name), settings.peek(key))
+        else {
+            continue;
+        };
+        let mut chosen = current.clone();
+        picker(ui, key, &mut chosen, offers.iter().map(String::as_str), ui.available_width()).on_hover_text(key.about);
+        if chosen != current {
+            worker.send(Command::Edit(key, chosen.into()));
+        }
+    }
+}
+
+fn picker<'a>(
+    ui: &mut Ui,
+    key: &Key,
+    chosen: &mut String,
+    names: impl Iterator<Item = &'a str>,
+    width: f32,
+) -> Response {
+    let choices = ComboBox::from_id_salt(key.name).width(width).height(420.0).truncate().selected_text(chosen.clone());
     choices.show_ui(ui, |ui| names.for_each(|name| _ = ui.selectable_value(chosen, name.into(), name))).response
 }
 
@@ -76,7 +95,7 @@ fn control(ui: &mut Ui, key: &Key, value: &mut Value) -> Response {
         (_, Value::Float(number), None) => ui.add(DragValue::new(number).speed(0.01)),
         (_, Value::Integer(whole), None) => ui.add(DragValue::new(whole)),
         (_, Value::Boolean(flag), _) => ui.checkbox(flag, ""),
-        (Holds::Choice(names), Value::String(chosen), _) => picker(ui, key, chosen, names.iter().copied()),
+        (Holds::Choice(names), Value::String(chosen), _) => picker(ui, key, chosen, names.iter().copied(), 150.0),
         (_, Value::String(text), _) => ui.add(TextEdit::singleline(text).desired_width(150.0)),
         (_, Value::Array(values), _) => {
             let each = ui.horizontal(|ui| {

@@ -16,6 +16,8 @@ pub struct Medium {
     pub full: f32,
     /// The cell for a brightness from 0 to 1.
     pub shade: fn(f32) -> Cell,
+    /// The brightest that the brush paints.
+    pub brush: f32,
     /// What the neighbourhood's sum is called, and the rule's response to it.
     pub axis: &'static str,
     pub curves: Vec<(&'static str, Vec<[f64; 2]>)>,
@@ -83,7 +85,8 @@ impl Model for Field {
 
     fn touch(&self, touch: &Touch, step: u64) -> Result<Option<Stamp>> {
         let pasted = shading(touch.pattern(), self.medium.shade);
-        touch::stamp(&self.stencil, touch, step, self.medium.shade, pasted).map(Some)
+        touch::stamp(&self.stencil, touch, step, |noise| (self.medium.shade)(noise * self.medium.brush), pasted)
+            .map(Some)
     }
 
     fn diagram(&self) -> Option<Diagram> {

@@ -143,6 +143,12 @@ fn load(input: &mut Input) -> Result<Arc<dyn Launch>> {
     let growth = (0..=200)
         .map(|k| f64::from(k) / 400.0)
         .map(|v| [v, v * v * feed / (feed + v * v).max(1e-12) - (feed + kill) * v]);
-    let medium = Medium { full: FULL, shade, axis: "v, with u in balance", curves: vec![("growth", growth.collect())] };
+    let medium = Medium {
+        full: FULL,
+        shade,
+        brush: 1.0,
+        axis: "v, with u in balance",
+        curves: vec![("growth", growth.collect())],
+    };
     field::load(input, (weights, Rule::Field(Arc::new(reaction)), medium), seed, spots)
 }

@@ -249,6 +249,7 @@ fn load(input: &mut Input) -> Result<Arc<dyn Launch>> {
     let medium = Medium {
         full: 1.0,
         shade: |brightness| [brightness, 0.0],
+        brush: (3.2 * mu as f32).clamp(0.1, 1.0),
         axis: "weighted mean",
         curves: vec![("growth", curve)],
     };

@@ -81,6 +81,9 @@ fn sweep(thread: Thread, lane: Lane) {
     // Should the driver choose small subgroups, the extra ones repeat the work of the first.
     let column = lane.subgroup % COLUMNS;
 
+#for j in range(STACK)
+    let fetched{{ j }} = fetch_block(corner + vec2(0, {{ j }}), thread.local);
+#endfor
 #for channel in range(CHANNELS)
 #set total = "sum" ~ channel ~ "_"
 #set into = "run_sum" if SPLIT else total
@@ -124,9 +127,6 @@ fn sweep(thread: Thread, lane: Lane) {
     }
 #endfor
 
-#for j in range(STACK)
-    let fetched{{ j }} = fetch_block(corner + vec2(0, {{ j }}), thread.local);
-#endfor
 #for j in range(STACK)
 #for channel in range(CHANNELS)
     let first{{ channel }}_{{ j }} = {{ channel }}u * BLOCK_HEIGHT * SUMS_PITCH + column * TILE / 4u;

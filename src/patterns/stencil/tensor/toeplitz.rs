@@ -11,6 +11,8 @@ use crate::patterns::stencil::sparse::Tiles;
 
 /// The most rows of weights in a patch, or pairs of rows if they are folded.
 const MOST_ROWS: u32 = 33;
+/// The most tiles of weights for which a whole patch is unrolled.
+const MOST_UNROLLED: u32 = 56;
 /// Operands are scaled up to this, which keeps small weights, and low halves, clear of underflow in f16.
 const OPERAND_SCALE: f32 = 1024.0;
 
@@ -49,8 +51,9 @@ pub fn launch(device: &Device, tiles: Option<&Tiles>) -> Result<Launch> {
         (side.div_ceil(MOST_ROWS)..side).find(|&down| fits(side.div_ceil(down), 1)).unwrap_or(side)
     };
     let needed = if fold { radius + 1 } else { side.div_ceil(down) };
-    // A software driver takes about a tenth of a second to compile each product, so it gets few.
-    let run_rows = if device.gpu.caps.software() { stack } else { needed };
+    // A software driver takes about a tenth of a second to compile each product, and NVIDIA's unrolls the runs
+    // eightfold, past its instruction cache if they are long.
+    let run_rows = if device.gpu.caps.software() || needed * span > MOST_UNROLLED { stack } else { needed };
     let products = needed.next_multiple_of(run_rows);
     let rows = if fold { side } else { products };
     let across = (1..span).find(|&across| fits(rows, span.div_ceil(across))).unwrap_or(span);
