@@ -69,21 +69,32 @@ const FOREIGN: &[Foreign] = &[
     foreign("JSON (other than Lenia's)", &["jsonl"], &["{", "["], AS_KNOWN),
 ];
 
-/// The format to read a file in, or the reason not to read it.
-pub fn format(name: &str, bytes: &[u8], text: &str, notes: &mut Vec<String>) -> Parsed<Format> {
-    let file = Path::new(name).file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    let extension = file.rsplit_once('.').map_or("", |(_, extension)| extension);
-    let by_name = FOREIGN.iter().find(|foreign| foreign.extensions.contains(&extension));
+fn foreign_extension(extension: &str) -> Option<&'static Foreign> {
+    FOREIGN.iter().find(|foreign| foreign.extensions.contains(&extension))
+}
+
+/// Refuses what is not text.
+pub fn refuse_binary(name: &str, bytes: &[u8], text: &str) -> Parsed<()> {
+    let by_name = foreign_extension(&Path::new(name).extension().unwrap_or_default().to_string_lossy().to_lowercase());
     if let [0x1f, 0x8b, ..] | [0xfd, b'7', b'z', ..] | [0x28, 0xb5, 0x2f, 0xfd, ..] = bytes {
         return Err(Fault::in_file("compressed files are not read: unpack it first"));
-    }
-    if extension == "png" {
-        return Err(Fault::in_file("this is not a PNG picture, despite its name: save it as PNG"));
     }
     if text.bytes().take(HEAD_BYTES).any(|byte| byte == 0) {
         let binary = || Fault::in_file("this is a binary file, or text in an encoding other than UTF-8");
         return Err(by_name.map_or_else(binary, Foreign::refusal));
     }
+    Ok(())
+}
+
+/// The format to read a file in, or the reason not to read it.
+pub fn format(name: &str, bytes: &[u8], text: &str, notes: &mut Vec<String>) -> Parsed<Format> {
+    let file = Path::new(name).file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let extension = file.rsplit_once('.').map_or("", |(_, extension)| extension);
+    let by_name = foreign_extension(extension);
+    if extension == "png" {
+        return Err(Fault::in_file("this is not a PNG picture, despite its name: save it as PNG"));
+    }
+    refuse_binary(name, bytes, text)?;
     let head = head(text);
     if head.is_empty() {
         return Err(Fault::in_file("the file is empty"));
@@ -170,7 +181,7 @@ fn foreign_content(head: &[&str]) -> Option<&'static Foreign> {
         let opens = |opening: &&str| first.starts_with(opening) && !(title && *opening == "[");
         return FOREIGN.iter().find(|foreign| foreign.openings.iter().any(opens));
     };
-    FOREIGN.iter().find(|foreign| foreign.extensions.contains(&extension))
+    foreign_extension(extension)
 }
 
 impl Foreign {

@@ -5,11 +5,12 @@
 
 mod layout;
 mod nodes;
-mod rows;
+pub(super) mod rows;
 #[cfg(test)]
 mod tests;
 
-use layout::{Layout, filled, is_comment};
+use layout::{Layout, is_comment};
+pub(super) use layout::{filled, split};
 use nodes::Nodes;
 use rows::{BLANKS, Fields, Rows};
 

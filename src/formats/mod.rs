@@ -20,6 +20,7 @@ pub mod png;
 pub mod rle;
 pub mod rule;
 mod scan;
+mod table;
 #[cfg(test)]
 mod tests;
 
@@ -31,6 +32,7 @@ pub use atomic_write::write_atomically;
 use detect::Format;
 pub use lenia::fractions;
 use scan::{Fault, Parsed};
+pub use table::Table;
 
 use crate::error::{Error, Result};
 
@@ -51,6 +53,7 @@ pub enum Data {
     Image(Image),
     Atoms(Atoms),
     Graph(EdgeList),
+    Table(Table),
 }
 
 /// A file's contents, with what the user should know about how it was read.
@@ -143,6 +146,17 @@ pub fn read(path: &Path) -> Result<Loaded> {
     parse(&path.display().to_string(), &bytes(path)?)
 }
 
+/// Reads any text or CSV file as a [`Data::Table`], also one that [`read`] would take for an edge list.
+pub fn read_table(path: &Path) -> Result<Loaded> {
+    parse_table(&path.display().to_string(), &bytes(path)?)
+}
+
+fn parse_table(name: &str, bytes: &[u8]) -> Result<Loaded> {
+    let (text, mut notes) = (text(bytes), Vec::new());
+    let table = detect::refuse_binary(name, bytes, &text).and_then(|()| Table::parse(name, &text, &mut notes));
+    Ok(Loaded { data: Data::Table(table.map_err(|fault| located(name, fault))?), notes })
+}
+
 /// The whole of an ordinary file that is within the size limit.
 pub fn bytes(path: &Path) -> Result<Vec<u8>> {
     let name = path.display().to_string();
@@ -166,7 +180,12 @@ pub fn parse(name: &str, bytes: &[u8]) -> Result<Loaded> {
         png::parse(bytes, &mut notes).map(Data::Image)
     } else {
         let text = text(bytes);
-        detect::format(name, bytes, &text, &mut notes).and_then(|format| parse_as(format, &text, &mut notes))
+        let format = detect::format(name, bytes, &text, &mut notes).map_err(|fault| located(name, fault))?;
+        let data = parse_as(format, &text, &mut notes);
+        if format == Format::EdgeList && data.is_err() && table::is_one_column(&text) {
+            return parse_table(name, bytes);
+        }
+        data
     };
     Ok(Loaded { data: data.map_err(|fault| located(name, fault))?, notes })
 }

@@ -37,6 +37,9 @@ const SAMPLES: [(&str, &str); 13] = [
     ("a.csv", CSV),
 ];
 
+const TABLES: [(&str, &str); 2] =
+    [("a.txt", "mass\n1.5\n-inf\n3\n"), ("a.csv", "Title\nname;x;y\n\"a;b\";1,5;2\nc;1,234;nan\n")];
+
 pub fn seeded() -> ProptestConfig {
     ProptestConfig { cases: 8000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() }
 }
@@ -70,6 +73,13 @@ fn content_tells_where_the_name_does_not() {
     assert!(matches!(parse("a.txt", NIST.as_bytes()).unwrap().data, Data::Atoms(_)));
     assert!(matches!(parse("a.txt", SNAP.as_bytes()).unwrap().data, Data::Graph(_)));
     assert!(refusal("data.argon", "1 2\n").contains("LAMMPS"));
+}
+
+#[test]
+fn a_single_column_is_a_table() {
+    let Data::Table(table) = parse("a.csv", b"My data\nmass\n3\n1.5\n").unwrap().data else { panic!("not a table") };
+    assert_eq!(table.numbers("mass"), Ok(vec![3.0, 1.5]));
+    assert!(parse_table("a.xlsx", b"PK\0").unwrap_err().to_string().contains("save it as CSV"));
 }
 
 #[test]
@@ -162,6 +172,13 @@ fn check(data: &Data) {
             assert!(atoms.size.iter().chain(&atoms.masses).all(|&value| value > 0.0 && value.is_finite()));
             assert!(!atoms.types.contains(&0));
         }
+        Data::Table(table) => {
+            let names = table.columns();
+            assert!(!names.is_empty());
+            for column in names.into_iter().chain(table.default_column()) {
+                _ = table.numbers(&column);
+            }
+        }
         Data::Graph(graph) => assert!(graph.edges.iter().flatten().all(|&end| (end as usize) < graph.ids.len())),
     }
 }
@@ -209,7 +226,7 @@ proptest! {
 
     #[test]
     fn no_damage_panics_or_hangs(
-        (name, sample) in select(&SAMPLES),
+        (name, sample) in select([&SAMPLES[..], &TABLES].concat()),
         edits in prop::collection::vec((any::<Index>(), 0..6usize, select(PIECES)), 1..5),
     ) {
         let mut bytes = sample.as_bytes().to_vec();
@@ -220,6 +237,9 @@ proptest! {
         if let Ok(loaded) = parse(name, &bytes) {
             check(&loaded.data);
         }
+        if let Ok(loaded) = parse_table(name, &bytes) {
+check(&loaded.data);
+}
         if let Ok(cells) = parse_cells(name, &text(&bytes)) {
             check(&Data::Cells(cells));
         }
@@ -239,7 +259,7 @@ proptest! {
 
     #[test]
     fn no_noise_panics_or_hangs((name, _) in select(&SAMPLES), pieces in prop::collection::vec(select(PIECES), 0..30)) {
-        if let Ok(loaded) = parse(name, pieces.concat().as_bytes()) {
+        for loaded in [parse, parse_table].iter().flat_map(|parse| parse(name, pieces.concat().as_bytes())) {
             check(&loaded.data);
         }
     }

@@ -94,7 +94,7 @@ impl<'a> Layout<'a> {
 }
 
 /// A line's fields. Bad quoting gives the fields before it, and is reported if the line turns out to be an edge.
-fn split(line: &str, separator: u8) -> Fields<'_> {
+pub fn split(line: &str, separator: u8) -> Fields<'_> {
     let mut fields = Vec::new();
     _ = Rows::new(line, separator).read(&mut fields);
     fields
