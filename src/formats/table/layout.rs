@@ -220,6 +220,7 @@ fn preamble(sample: &Sample, separator: u8, width: usize) -> Parsed<(usize, bool
     if let [.., (upper_line, upper), _] = &sample[..first]
         && separator == LINES
         && upper_line + 1 == *line
+        && !upper[0].is_empty()
         && (upper[0].chars().all(|c| c.is_alphanumeric() || c == '_') || above[0].split(' ').any(is_number))
     {
         let remedy = format!("if it is the header, put a # before line {upper_line}");

@@ -13,6 +13,7 @@ fn columns_as_people_save_them() {
         ("My data;\nname;mass\nDoe, J;1,5\nAl;-2\n", "mass"),
         ("name\tmass\nAl B\t1,500\nCy\t-2,0\n", "mass"),
         ("name   mass\nAl  1.5\nCy -2e0\n", "mass"),
+        ("Report\n\"\"\nmass\n1.5\n-2\n", "mass"),
         ("Al,1.5,\nCy,-2,\n", "2"),
         (",0\na,1.5\nb,-2\n", "0"),
     ] {
