@@ -1,9 +1,13 @@
 // One pass of a stable radix sort: `count`, `scan`, `scatter`.
 //
-// A block of keys belongs to one workgroup, and a run of it to each subgroup. Lanes with equal digits find each other
-// by ballots, which ranks a key within its run. The block is put in order in workgroup memory, so that the writes to
-// each digit's range are contiguous.
+// A workgroup takes a stretch of blocks, one after another, and each subgroup a run of a block. Lanes with equal digits
+// find each other, by a word of bits in workgroup memory or by BALLOTS, which ranks a key within its run. The block is
+// put in order in workgroup memory, so that the writes to each digit's range are contiguous.
+//
+// If another kernel has RANKED the keys in their blocks, `scatter` takes its ranks instead.
+alias Scanned = u32;
 #include "gpu/workgroup_scan.wgsl"
+#include "gpu/keys.wgsl"
 
 const DIGITS = 256u;
 const BLOCK = u32(THREADS * KEYS_PER_THREAD);
@@ -11,8 +15,10 @@ const DIGITS_PER_THREAD = DIGITS / THREADS;
 
 struct Job {
     count: u32,
-    blocks: u32,
+    // The number of stretches, and the blocks in each.
+    stretches: u32,
     shift: u32,
+    rounds: u32,
 }
 
 var<immediate> job: Job;
@@ -20,62 +26,85 @@ var<storage, read> keys: array<u32>;
 var<storage, read> values: array<u32>;
 var<storage, read_write> keys_out: array<u32>;
 var<storage, read_write> values_out: array<u32>;
-// By digit, then block: the number of keys and, after `scan`, the number in earlier blocks.
+// By digit, then stretch: the number of keys and, after `scan`, the number in earlier stretches.
 var<storage, read_write> counts: array<u32>;
+var<storage, read> ranks: array<u32>;
 var<storage, read_write> totals: array<u32>;
 
-var<workgroup> histogram: array<atomic<u32>, DIGITS * THREADS / FEWEST_LANES>;
+var<workgroup> histogram: array<atomic<u32>, DIGITS * {{ 1 if RANKED else THREADS // FEWEST_LANES }}>;
+var<workgroup> tally: array<atomic<u32>, DIGITS>;
+var<workgroup> bases: array<u32, DIGITS>;
 var<workgroup> destinations: array<u32, DIGITS>;
-var<workgroup> ordered: array<u32, BLOCK>;
+var<workgroup> ordered: array<atomic<u32>, max(BLOCK, DIGITS * THREADS / FEWEST_LANES)>;
 
 fn digit_of(key: u32) -> u32 {
-    return (key >> job.shift) & (DIGITS - 1u);
+    return (ordered_key(key) >> job.shift) & (DIGITS - 1u);
 }
 
 @compute @workgroup_size(THREADS)
 fn count(thread: Thread) {
     let block = group_index(thread);
-    if block >= job.blocks {
+    if block >= job.stretches {
         return;
     }
     for (var digit = thread.local; digit < DIGITS; digit += THREADS) {
-        atomicStore(&histogram[digit], 0u);
+        atomicStore(&tally[digit], 0u);
     }
     workgroupBarrier();
-    for (var k = 0u; k < KEYS_PER_THREAD; k++) {
-        let index = block * BLOCK + k * THREADS + thread.local;
-        if index < job.count {
-            atomicAdd(&histogram[digit_of(keys[index])], 1u);
+    for (var round = 0u; round < job.rounds; round++) {
+        let first = (block * job.rounds + round) * BLOCK + thread.local;
+#for k in range(KEYS_PER_THREAD)
+        let key{{ k }} = keys[first + {{ k }}u * THREADS];
+#endfor
+#for k in range(KEYS_PER_THREAD)
+        if first + {{ k }}u * THREADS < job.count {
+            atomicAdd(&tally[digit_of(key{{ k }})], 1u);
         }
+#endfor
     }
     workgroupBarrier();
     for (var digit = thread.local; digit < DIGITS; digit += THREADS) {
-        counts[digit * job.blocks + block] = atomicLoad(&histogram[digit]);
+        counts[digit * job.stretches + block] = atomicLoad(&tally[digit]);
     }
 }
 
 @compute @workgroup_size(THREADS)
 fn scan(thread: Thread, lane: Lane) {
-    let row = thread.group.x * job.blocks;
+    let row = thread.group.x * job.stretches;
     var carry = 0u;
-    for (var first = 0u; first < job.blocks; first += THREADS) {
-        let block = first + rank(lane);
-        var own = 0u;
-        if block < job.blocks {
-            own = counts[row + block];
+    for (var first = 0u; first < job.stretches; first += 4u * THREADS) {
+        let blocks = first + 4u * rank(lane) + vec4(0u, 1u, 2u, 3u);
+        var own = vec4(0u);
+#for k in range(4)
+        own[{{ k }}] = select(0u, counts[row + blocks[{{ k }}]], blocks[{{ k }}] < job.stretches);
+#endfor
+        let sums = workgroup_scan(lane, dot(own, vec4(1u)));
+        var before = carry + sums.before;
+#for k in range(4)
+        if blocks[{{ k }}] < job.stretches {
+            counts[row + blocks[{{ k }}]] = before;
         }
-        let sums = workgroup_scan(lane, own);
-        if block < job.blocks {
-            counts[row + block] = carry + sums.x;
-        }
-        carry += sums.y;
+        before += own[{{ k }}];
+#endfor
+        carry += sums.total;
     }
     totals[thread.group.x] = carry;
 }
 
-// Among the lanes with this lane's digit: how many come before it, how many there are, and the first.
-fn peers(lane: Lane, digit: u32) -> vec3<u32> {
-    var found = vec3(0u, 0u, 0xffffffffu);
+fn sync_lanes() {
+    {{ "subgroupBarrier" if has_subgroup_barrier else "workgroupBarrier" }}();
+}
+
+// Among the lanes with this lane's digit: how many come before it, and how many there are. `slot` is the digit's word
+// in the subgroup's part of `ordered`, which is zero and not otherwise in use.
+fn peers(lane: Lane, digit: u32, slot: u32) -> vec2<u32> {
+#if not BALLOTS
+    atomicOr(&ordered[slot], 1u << lane.index);
+    sync_lanes();
+    let same = atomicLoad(&ordered[slot]);
+    return countOneBits(vec2(same & ((1u << lane.index) - 1u), same));
+#else
+    var found = vec2(0u);
 #for word in range((MOST_LANES + 31) // 32)
     {
         var same = subgroupBallot(true)[{{ word }}];
@@ -85,97 +114,129 @@ fn peers(lane: Lane, digit: u32) -> vec3<u32> {
             same &= subgroupBallot(one)[{{ word }}] ^ select(0xffffffffu, 0u, one);
         }
 #endfor
-#if MOST_LANES <= 32
-        let below = (1u << lane.index) - 1u;
-#else
         let below = insertBits(0u, 0xffffffffu, 0u, u32(clamp(i32(lane.index) - {{ 32 * word }}, 0, 32)));
-#endif
-        found += vec3(countOneBits(same & below), countOneBits(same), 0u);
-        found.z = min(found.z, {{ 32 * word }}u | firstTrailingBit(same));
+        found += countOneBits(vec2(same & below, same));
     }
 #endfor
     return found;
+#endif
 }
 
-@compute @workgroup_size(THREADS)
-fn scatter(thread: Thread, lane: Lane) {
-    let block = group_index(thread);
-    if block >= job.blocks {
-        return;
-    }
-    let subgroups = THREADS / lanes(lane);
+fn scatter_block(block: u32, thread: Thread, lane: Lane) {
+    let subgroups = select(THREADS / lanes(lane), 1u, RANKED);
     let first = block * BLOCK + lane.subgroup * lanes(lane) * KEYS_PER_THREAD + lane.index;
     let present = min(BLOCK, job.count - block * BLOCK);
-    let own_histogram = lane.subgroup * DIGITS;
+    let own_histogram = lane.subgroup % subgroups * DIGITS;
 
     // Missing keys sort to the end of the block and are never written.
     var held: array<u32, KEYS_PER_THREAD>;
     var places: array<u32, KEYS_PER_THREAD>;
 #for k in range(KEYS_PER_THREAD)
-    held[{{ k }}] = select(0xffffffffu, keys[min(first + {{ k }}u * lanes(lane), job.count - 1u)], first + {{ k }}u * lanes(lane) < job.count);
+    held[{{ k }}] = select(LAST_BITS, keys[first + {{ k }}u * lanes(lane)], first + {{ k }}u * lanes(lane) < job.count);
 #endfor
+#if RANKED
+#for k in range(KEYS_PER_THREAD)
+    places[{{ k }}] = ranks[first + {{ k }}u * lanes(lane)];
+#endfor
+    for (var digit = thread.local; digit < DIGITS; digit += THREADS) {
+        let at = digit * job.stretches + block;
+        atomicStore(&histogram[digit], select(totals[digit], counts[at + u32(block + 1u < job.stretches)], block + 1u < job.stretches) - counts[at]);
+    }
+#else
+    workgroupBarrier();
     for (var slot = thread.local; slot < DIGITS * subgroups; slot += THREADS) {
+        atomicStore(&ordered[slot], 0u);
         atomicStore(&histogram[slot], 0u);
     }
     workgroupBarrier();
 #for k in range(KEYS_PER_THREAD)
     {
         let digit = digit_of(held[{{ k }}]);
-        let found = peers(lane, digit);
-        var earlier = 0u;
-        if found.x == 0u {
-            earlier = atomicAdd(&histogram[own_histogram + digit], found.y);
-        }
-        places[{{ k }}] = subgroupShuffle(earlier, found.z) + found.x;
+        let found = peers(lane, digit, own_histogram + digit);
+        let earlier = atomicLoad(&histogram[own_histogram + digit]);
+        sync_lanes();
+        atomicStore(&histogram[own_histogram + digit], earlier + found.y);
+#if not BALLOTS
+        atomicStore(&ordered[own_histogram + digit], 0u);
+#endif
+        sync_lanes();
+        places[{{ k }}] = earlier + found.x;
     }
 #endfor
+#endif
     workgroupBarrier();
 
     // Turn each subgroup's counts into its first place in the block, and find where each digit goes.
     var in_block = 0u;
-    var in_all = 0u;
     for (var round = 0u; round < DIGITS_PER_THREAD; round++) {
         let digit = round * THREADS + rank(lane);
         var total = 0u;
         for (var subgroup = 0u; subgroup < subgroups; subgroup++) {
             total += atomicLoad(&histogram[subgroup * DIGITS + digit]);
         }
-        let near = workgroup_scan(lane, total);
-        let far = workgroup_scan(lane, totals[digit]);
-        var place = in_block + near.x;
-        destinations[digit] = in_all + far.x + counts[digit * job.blocks + block] - place;
+        let sums = workgroup_scan(lane, total);
+        var place = in_block + sums.before;
+        destinations[digit] = bases[digit] - place;
+        bases[digit] += total;
         for (var subgroup = 0u; subgroup < subgroups; subgroup++) {
             place += atomicExchange(&histogram[subgroup * DIGITS + digit], place);
         }
-        in_block += near.y;
-        in_all += far.y;
+        in_block += sums.total;
     }
     workgroupBarrier();
 
 #for k in range(KEYS_PER_THREAD)
     places[{{ k }}] += atomicLoad(&histogram[own_histogram + digit_of(held[{{ k }}])]);
-    ordered[places[{{ k }}]] = held[{{ k }}];
+    if !RANKED || first + {{ k }}u * lanes(lane) < job.count {
+        atomicStore(&ordered[places[{{ k }}]], held[{{ k }}]);
+    }
 #endfor
     workgroupBarrier();
     var targets: array<u32, KEYS_PER_THREAD>;
 #for k in range(KEYS_PER_THREAD)
     {
         let place = {{ k }}u * THREADS + thread.local;
-        let key = ordered[place];
+        let key = atomicLoad(&ordered[place]);
         targets[{{ k }}] = destinations[digit_of(key)] + place;
         if place < present {
             keys_out[targets[{{ k }}]] = key;
         }
     }
 #endfor
+#if PAIRS
     workgroupBarrier();
 #for k in range(KEYS_PER_THREAD)
-    ordered[places[{{ k }}]] = values[min(first + {{ k }}u * lanes(lane), job.count - 1u)];
+    let value{{ k }} = values[first + {{ k }}u * lanes(lane)];
+#endfor
+#for k in range(KEYS_PER_THREAD)
+    if first + {{ k }}u * lanes(lane) < job.count {
+        atomicStore(&ordered[places[{{ k }}]], value{{ k }});
+    }
 #endfor
     workgroupBarrier();
 #for k in range(KEYS_PER_THREAD)
     if {{ k }}u * THREADS + thread.local < present {
-        values_out[targets[{{ k }}]] = ordered[{{ k }}u * THREADS + thread.local];
+        values_out[targets[{{ k }}]] = atomicLoad(&ordered[{{ k }}u * THREADS + thread.local]);
     }
 #endfor
+#endif
+}
+
+@compute @workgroup_size(THREADS)
+fn scatter(thread: Thread, lane: Lane) {
+    let stretch = group_index(thread);
+    if stretch >= job.stretches {
+        return;
+    }
+    var smaller = 0u;
+    for (var round = 0u; round < DIGITS_PER_THREAD; round++) {
+        let digit = round * THREADS + rank(lane);
+        let earlier = counts[digit * job.stretches + stretch];
+        let sums = workgroup_scan(lane, totals[digit]);
+        bases[digit] = smaller + sums.before + earlier;
+        smaller += sums.total;
+    }
+    for (var block = stretch * job.rounds; block < min((stretch + 1u) * job.rounds, div_ceil(job.count, BLOCK)); block++) {
+        scatter_block(block, thread, lane);
+    }
 }

@@ -1,23 +1,29 @@
-// Prefix sums across a workgroup of THREADS invocations, ordered by `rank`.
+// Prefix sums across a workgroup of THREADS invocations, ordered by `rank`. The including shader defines the scalar or
+// vector type `Scanned`.
 
-var<workgroup> subgroup_totals: array<u32, THREADS / FEWEST_LANES>;
+struct Prefix {
+    // Over lower ranks, and over all.
+    before: Scanned,
+    total: Scanned,
+}
+
+var<workgroup> subgroup_totals: array<Scanned, THREADS / FEWEST_LANES>;
 
 fn rank(lane: Lane) -> u32 {
     return lane.subgroup * lanes(lane) + lane.index;
 }
 
-// Returns the sum over lower ranks, and the sum over all. Every invocation must call it.
-fn workgroup_scan(lane: Lane, value: u32) -> vec2<u32> {
-    let inclusive = subgroupInclusiveAdd(value);
+// Every invocation must call it.
+fn workgroup_scan(lane: Lane, value: Scanned) -> Prefix {
+    var sums = Prefix(subgroupExclusiveAdd(value), Scanned());
     workgroupBarrier();
     if lane.index == lanes(lane) - 1u {
-        subgroup_totals[lane.subgroup] = inclusive;
+        subgroup_totals[lane.subgroup] = sums.before + value;
     }
     workgroupBarrier();
-    var sums = vec2(inclusive - value, 0u);
     for (var other = 0u; other < THREADS / lanes(lane); other++) {
-        let total = subgroup_totals[other];
-        sums += vec2(select(0u, total, other < lane.subgroup), total);
+        sums.before += select(Scanned(), subgroup_totals[other], other < lane.subgroup);
+        sums.total += subgroup_totals[other];
     }
     return sums;
 }

@@ -142,6 +142,7 @@ struct Runner {
 impl Runner {
     fn run(mut self, inbox: &Receiver<Command>) {
         self.show(true);
+        self.linger();
         loop {
             // Before the commands, so that a stream of them does not hold the simulation still.
             if self.status.playing && self.due <= Instant::now() {
@@ -162,6 +163,7 @@ impl Runner {
                     (Command::Quit, _) => return,
                     // A slider sends faster than a model can be rebuilt, and only its last value matters.
                     (Command::Edit(key, _), Some(Command::Edit(next, _))) if key.name == next.name => continue,
+                    (Command::Touch(Touch::Span(_)), Some(Command::Touch(Touch::Span(_)))) => continue,
                     (Command::Touch(_), _) => {}
                     _ => self.status.history.interrupt(),
                 }
@@ -177,6 +179,14 @@ impl Runner {
         if let Err(error) = outcome {
             self.status.message = Some((Instant::now(), Err(error)));
         }
+    }
+
+    /// Shows the start for as long as any other step.
+    fn linger(&mut self) {
+        self.due = Instant::now()
+            + Duration::from_secs_f64(
+                self.simulation.loaded().speed().recip().min(1.0) * f64::from(self.simulation.loaded().speed() > 0.0),
+            );
     }
 
     fn keep_pace(&mut self) -> Result<()> {
@@ -209,10 +219,10 @@ impl Runner {
     fn obey(&mut self, command: Command) -> Result<()> {
         match command {
             Command::Open(name) => {
-                self.due = Instant::now();
                 self.begin("Loading");
                 self.simulation =
                     Simulation::new(Scene::open(name, &[""; 0])?, self.simulation.machine().clone(), None)?;
+                self.linger();
                 self.status.declined.clear();
                 (self.status.opened, self.status.history, self.status.playing) =
                     (self.status.opened + 1, History::default(), true);
@@ -227,6 +237,7 @@ impl Runner {
             Command::PlayOrPause => {
                 if self.simulation.finished() {
                     self.simulation.reset()?;
+                    self.linger();
                 }
                 self.status.playing ^= true;
             }
@@ -239,6 +250,7 @@ impl Runner {
                 self.begin("Starting again");
                 self.status.playing |= self.simulation.finished();
                 self.simulation.reset()?;
+                self.linger();
             }
             Command::Edit(key, value) => {
                 self.due = Instant::now();

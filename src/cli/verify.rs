@@ -1,5 +1,6 @@
 //! `tensoray verify`
 
+use std::num::NonZeroU64;
 use std::path::PathBuf;
 
 use serde::Serialize;
@@ -20,7 +21,7 @@ pub struct Arguments {
     scenes: Vec<PathBuf>,
     /// Steps to follow [default: to the end, or 20 for a model that has none]
     #[arg(long, value_name = "N")]
-    steps: Option<u64>,
+    steps: Option<NonZeroU64>,
 }
 
 #[derive(Serialize)]
@@ -54,7 +55,9 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
     let scenes = options.open_all(&arguments.scenes, |_| true)?;
     let scenes = scenes.iter().map(Scene::affordable).collect::<Result<Vec<_>>>()?;
     let machine = options.machine();
-    let rows = each_row(&scenes, options.backends(), &machine, |simulation, _| verify(simulation, arguments.steps))?;
+    let rows = each_row(&scenes, options.backends(), &machine, |simulation, _| {
+        verify(simulation, arguments.steps.map(u64::from))
+    })?;
     let cells = |verdict: &Verdict| {
         let Verdict { error, tolerance, measure, .. } = verdict;
         let error = if *tolerance == 0.0 {

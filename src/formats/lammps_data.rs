@@ -201,7 +201,11 @@ pub fn write(out: &mut dyn io::Write, atoms: &Atoms) -> io::Result<()> {
     for kind in 1..=types {
         writeln!(out, "{kind} {:?}", masses.get(&kind).map_or(1.0, |mass| **mass))?;
     }
-    // Pair Coeffs is left out: LAMMPS refuses the section unless a pair style is set before `read_data`.
+    // LAMMPS refuses this section unless a pair style is set before `read_data`, so reduced units go without.
+    if let Some((sigma, epsilon)) = atoms.sigma_epsilon.filter(|&pair| pair != (1.0, 1.0)) {
+        writeln!(out, "\nPair Coeffs # lj/cut\n")?;
+        (1..=types).try_for_each(|kind| writeln!(out, "{kind} {epsilon:?} {sigma:?}"))?;
+    }
     writeln!(out, "\nAtoms # atomic\n")?;
     for (id, (kind, [x, y, z])) in (1u64..).zip(atoms.types.iter().zip(&atoms.positions)) {
         writeln!(out, "{id} {kind} {x:?} {y:?} {z:?}")?;

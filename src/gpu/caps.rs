@@ -4,7 +4,8 @@ use wgpu::{CooperativeScalarType, DeviceType, Features};
 
 const REQUIRED: Features = Features::SUBGROUP.union(Features::IMMEDIATES);
 const MATRICES: Features = Features::EXPERIMENTAL_COOPERATIVE_MATRIX.union(Features::SHADER_F16);
-const OPTIONAL: Features = MATRICES.union(Features::EXPERIMENTAL_RAY_QUERY).union(Features::TIMESTAMP_QUERY);
+const OPTIONAL: Features =
+    MATRICES.union(Features::EXPERIMENTAL_RAY_QUERY).union(Features::TIMESTAMP_QUERY).union(Features::SUBGROUP_BARRIER);
 
 #[derive(Debug, Clone)]
 pub struct Caps {

@@ -96,15 +96,13 @@ fn compile(shader: &Shader, entry: &str, source: String) -> Result<Program> {
     let checks = wgpu::ShaderRuntimeChecks {
         force_loop_bounding: false,
         int_div_checks: false,
-        bounds_checks: !shader.uses_matrices(),
+        bounds_checks: shader.checked,
         ..wgpu::ShaderRuntimeChecks::checked()
     };
     let descriptor =
         wgpu::ShaderModuleDescriptor { label: Some(&label), source: wgpu::ShaderSource::Wgsl(source.into()) };
     // SAFETY: every loop in our shaders ends, and none divides by zero. The guards against both keep drivers from
-    // unrolling. Bounds checks stay on, except in matrix kernels, where they cost a third of the
-    // registers: those run on Vulkan alone, whose robust access guards their buffers, and they index workgroup memory
-    // only by constants and invocation numbers.
+    // unrolling. Bounds checks stay on, unless the shader is `trusted`.
     let compiled = unsafe { gpu.device.create_shader_module_trusted(descriptor, checks) };
     let pipeline = gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
         label: Some(&label),

@@ -57,6 +57,7 @@ pub struct Shader {
     pub(super) gpu: Gpu,
     pub(super) file: String,
     pub(super) resources: BTreeMap<&'static str, Resource>,
+    pub(super) checked: bool,
     values: BTreeMap<&'static str, Value>,
 }
 
@@ -64,9 +65,16 @@ impl Gpu {
     /// The shader at `shaders/{name}.wgsl`.
     pub(crate) fn shader(&self, name: &str) -> Shader {
         let [fewest, most] = self.caps.lanes();
-        Shader { gpu: self.clone(), file: format!("{name}.wgsl"), resources: BTreeMap::new(), values: BTreeMap::new() }
-            .define("FEWEST_LANES", fewest)
-            .define("MOST_LANES", most)
+        Shader {
+            gpu: self.clone(),
+            file: format!("{name}.wgsl"),
+            resources: BTreeMap::new(),
+            values: BTreeMap::new(),
+            checked: true,
+        }
+        .define("FEWEST_LANES", fewest)
+        .define("MOST_LANES", most)
+        .define("has_subgroup_barrier", self.caps.features.contains(wgpu::Features::SUBGROUP_BARRIER))
     }
 }
 
@@ -78,6 +86,10 @@ impl Shader {
 
     pub fn bind(self, name: &'static str, array: &Array) -> Self {
         self.attach(name, Resource::Array(array.clone()))
+    }
+
+    pub fn bind_any(self, name: &'static str, array: Option<&Array>) -> Self {
+        array.into_iter().fold(self, |shader, array| shader.bind(name, array))
     }
 
     pub fn bind_image(self, name: &'static str, view: &wgpu::TextureView) -> Self {
@@ -92,11 +104,13 @@ impl Shader {
     /// Turns on cooperative matrices, and returns the side of their tiles as well.
     pub fn with_matrices(self) -> Result<(Self, u32)> {
         let tile = self.gpu.caps.tile.clone().map_err(Error::Unavailable)?;
-        Ok((self.define("TILE", tile), tile))
+        Ok((self.define("TILE", tile).trusted(), tile))
     }
 
-    pub(super) fn uses_matrices(&self) -> bool {
-        self.values.contains_key("TILE")
+    /// Vouches that workgroup memory is never indexed out of bounds. Vulkan guards buffers itself, so there the bounds
+    /// checks, which can cost a third of a kernel's registers, are then left out.
+    pub(super) fn trusted(self) -> Self {
+        Self { checked: self.gpu.caps.info.backend != wgpu::Backend::Vulkan, ..self }
     }
 
     /// Compiles an entry point, or finds it compiled, and binds the resources that it uses.

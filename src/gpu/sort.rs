@@ -1,62 +1,119 @@
-//! A stable radix sort of 32-bit keys with 32-bit values.
+//! A stable radix sort of 32-bit keys, with or without 32-bit values.
 //!
 //! Eight bits a pass, least significant first. Each pass counts digits by block, scans the counts, and scatters, in
 //! three dispatches, so no workgroup ever waits for another.
 
-use super::{Array, Gpu, Kernel, Pass, tuned};
+use super::{Array, Gpu, Kernel, Number, Pass, Shader, tuned};
 use crate::error::Result;
 
 const DIGIT_BITS: u32 = 8;
-const DIGITS: u32 = 1 << DIGIT_BITS;
+pub const DIGITS: u32 = 1 << DIGIT_BITS;
 
 pub struct Sorter {
-    /// The input and, after [`Sorter::sort`], the output.
-    pub keys: Array,
-    pub values: Array,
-    spare: [Array; 2],
-    block: u32,
+    /// Keys and values, twice. A pass goes from one side to the other; a whole sort starts and ends on the first.
+    pub sides: [(Array, Option<Array>); 2],
+    /// The keys that a workgroup takes at a time.
+    pub block: u32,
+    most_stretches: u32,
+    counts: Array,
+    ranks: Option<Array>,
     scan: Kernel,
-    /// Count and scatter, for the passes into the spare arrays and for those back.
-    directions: [[Kernel; 2]; 2],
+    /// Count and scatter, from each side.
+    kernels: [[Kernel; 2]; 2],
 }
 
 impl Sorter {
-    pub fn new(gpu: &Gpu, capacity: u32) -> Result<Self> {
+    /// With `ranked`, the caller's own kernel takes the place of [`Sorter::count`], and also gives each key's rank among
+    /// those in its block with the same digit.
+    pub fn over(gpu: &Gpu, number: Number, keys: &Array, values: Option<&Array>, ranked: bool) -> Result<Self> {
         let threads = (8 * gpu.caps.lanes()[0]).clamp(gpu.caps.lanes()[1], DIGITS);
-        let keys_per_thread = tuned("sort_keys", 8);
+        let capacity = (keys.bytes() / 4) as u32;
+        // Long blocks make long writes, but need many registers and many keys. A software driver only compiles slower.
+        let long = values.is_none() && !ranked && capacity >= 1 << 22 && gpu.caps.workgroup_bytes() >= 48 << 10;
+        let keys_per_thread = if gpu.caps.software() {
+            4
+        } else if long {
+            tuned("sort_keys", 28)
+        } else {
+            12
+        };
         let block = threads * keys_per_thread;
         let column = |label| gpu.array::<u32>(label, capacity as usize);
-        let (keys, values) = (column("sort keys")?, column("sort values")?);
-        let spare = [column("spare keys")?, column("spare values")?];
+        let sides = [
+            (keys.clone(), values.cloned()),
+            (column("spare keys")?, values.map(|_| column("spare values")).transpose()?),
+        ];
+        // Ranks come block by block. Otherwise a few stretches for each core keep the table of counts small.
+        let enough = if gpu.caps.software() { 64 } else { tuned("sort_stretches", 4096) };
+        let most_stretches = capacity.div_ceil(block).clamp(1, if ranked { u32::MAX } else { enough });
+        let counts = gpu.array::<u32>("digit counts", (most_stretches * DIGITS) as usize)?;
+        let ranks = ranked.then(|| column("ranks")).transpose()?;
         let shader = gpu
             .shader("gpu/sort")
+            .trusted()
+            .define("number", number.name())
             .define("THREADS", threads)
             .define("KEYS_PER_THREAD", keys_per_thread)
-            .bind("counts", &gpu.array::<u32>("digit counts", (capacity.div_ceil(block) * DIGITS) as usize)?)
+            .define("PAIRS", values.is_some())
+            .define("RANKED", ranked)
+            .define("BALLOTS", gpu.caps.lanes()[1] > 32 || tuned("sort_ballots", 0) == 1)
+            .bind("counts", &counts)
+            .bind_any("ranks", ranks.as_ref())
             .bind("totals", &gpu.table("digit totals", &[0u32; DIGITS as usize])?);
-        let direction = |[keys, values]: [&Array; 2], [keys_out, values_out]: [&Array; 2]| -> Result<_> {
-            let shader = shader.clone().bind("keys", keys).bind("values", values);
-            let shader = shader.bind("keys_out", keys_out).bind("values_out", values_out);
+        let from = |side: usize| -> Result<_> {
+            let (from, to) = (&sides[side], &sides[1 - side]);
+            let shader = shader.clone().bind("keys", &from.0).bind_any("values", from.1.as_ref());
+            let shader = shader.bind("keys_out", &to.0).bind_any("values_out", to.1.as_ref());
             Ok([shader.kernel("count")?, shader.kernel("scatter")?])
         };
-        let directions =
-            [direction([&keys, &values], spare.each_ref())?, direction(spare.each_ref(), [&keys, &values])?];
-        Ok(Self { scan: shader.kernel("scan")?, keys, values, spare, block, directions })
+        Ok(Self {
+            scan: shader.kernel("scan")?,
+            kernels: [from(0)?, from(1)?],
+            sides,
+            block,
+            most_stretches,
+            counts,
+            ranks,
+        })
     }
 
-    /// Sorts the first `count` pairs, whose keys have at most `bits` bits.
+    /// Lets a ranking kernel read the keys of one side, and write the counts and the ranks.
+    pub fn attach(&self, shader: Shader, side: usize) -> Shader {
+        let shader = shader.define("BLOCK", self.block).bind("keys", &self.sides[side].0);
+        shader.bind("counts", &self.counts).bind_any("ranks", self.ranks.as_ref())
+    }
+
+    /// The number of stretches, which is that of workgroups, and what the kernels are told.
+    fn job(&self, count: u32, digit: u32) -> (u32, [u32; 4]) {
+        let blocks = count.div_ceil(self.block);
+        let rounds = blocks.div_ceil(self.most_stretches).max(1);
+        (blocks.div_ceil(rounds), [count, blocks.div_ceil(rounds), digit * DIGIT_BITS, rounds])
+    }
+
+    /// The first half of a pass over the first `count` keys.
+    pub fn count(&self, pass: &mut Pass, side: usize, count: u32, digit: u32) {
+        let (stretches, job) = self.job(count, digit);
+        pass.run(&self.kernels[side][0], stretches, &job);
+    }
+
+    /// The second half.
+    pub fn scatter(&self, pass: &mut Pass, side: usize, count: u32, digit: u32) {
+        let (stretches, job) = self.job(count, digit);
+        pass.run(&self.scan, DIGITS, &job);
+        pass.run(&self.kernels[side][1], stretches, &job);
+    }
+
+    /// Sorts the first `count` keys, which have at most `bits` bits.
     pub fn sort(&self, pass: &mut Pass, count: u32, bits: u32) {
-        let (blocks, passes) = (count.div_ceil(self.block), bits.div_ceil(DIGIT_BITS));
+        let passes = bits.div_ceil(DIGIT_BITS);
         for digit in 0..passes {
-            let [counter, scatter] = &self.directions[digit as usize % 2];
-            let job = [count, blocks, digit * DIGIT_BITS];
-            pass.run(counter, blocks, &job);
-            pass.run(&self.scan, DIGITS, &job);
-            pass.run(scatter, blocks, &job);
+            self.count(pass, digit as usize % 2, count, digit);
+            self.scatter(pass, digit as usize % 2, count, digit);
         }
         if passes % 2 == 1 {
-            pass.copy(&self.spare[0], &self.keys);
-            pass.copy(&self.spare[1], &self.values);
+            let [(keys, values), (spare_keys, spare_values)] = &self.sides;
+            pass.copy(spare_keys, keys);
+            spare_values.iter().zip(values).for_each(|(from, to)| pass.copy(from, to));
         }
     }
 }
@@ -71,18 +128,19 @@ mod tests {
     fn sorts_as_the_standard_library_does() {
         let variants = crate::tests::variants();
         let Some(gpu) = variants.iter().find_map(|(_, machine)| machine.gpu().ok()) else { return };
-        let sorter = Sorter::new(gpu, 70_001).unwrap();
+        let [on_gpu, values] = ["keys", "values"].map(|label| gpu.array::<u32>(label, 70_001).unwrap());
+        let sorter = Sorter::over(gpu, Number::U32, &on_gpu, Some(&values), false).unwrap();
         let block = sorter.block;
         for (count, bits) in [(0, 8), (1, 32), (block - 1, 3), (block, 16), (block + 1, 24), (70_001, 32), (70_001, 9)]
         {
             let keys: Vec<u32> =
                 (0..count).map(|at| (Stream::new(1, 0).bits(at.into()) >> (64 - bits)) as u32).collect();
             let mut order: Vec<u32> = (0..count).collect();
-            sorter.keys.write(gpu, 0, &keys).unwrap();
-            sorter.values.write(gpu, 0, &order).unwrap();
+            on_gpu.write(gpu, 0, &keys).unwrap();
+            values.write(gpu, 0, &order).unwrap();
             Timeline::new(gpu).run(|pass| sorter.sort(pass, count, bits)).unwrap();
             order.sort_by_key(|&at| keys[at as usize]);
-            assert!(sorter.values.read::<u32>(gpu).unwrap().starts_with(&order), "{count} keys of {bits} bits");
+            assert!(values.read::<u32>(gpu).unwrap().starts_with(&order), "{count} keys of {bits} bits");
         }
     }
 }

@@ -37,7 +37,7 @@ pub struct Measured {
     pub verified: bool,
 }
 
-/// `count` steps, or one whole run.
+/// `count` steps, or whole runs.
 struct Sample {
     count: u64,
     wall: Duration,
@@ -45,12 +45,15 @@ struct Sample {
 }
 
 fn sample(simulation: &mut Simulation, pacer: &mut Pacer) -> Result<Sample> {
-    if simulation.loaded().model.finishes() {
-        simulation.reset()?;
-        let (progress, wall) = simulation.advance(u64::MAX)?;
-        return Ok(Sample { count: 1, wall, busy: progress.busy });
-    }
-    let (progress, wall) = simulation.advance(pacer.batch())?;
+    let (progress, wall) = match simulation.repeat(pacer.batch())? {
+        Some(repeated) => repeated,
+        None if simulation.loaded().model.finishes() => {
+            simulation.reset()?;
+            let (progress, wall) = simulation.advance(u64::MAX)?;
+            return Ok(Sample { count: 1, wall, busy: progress.busy });
+        }
+        None => simulation.advance(pacer.batch())?,
+    };
     pacer.record(progress.steps, wall);
     Ok(Sample { count: progress.steps, wall, busy: progress.busy })
 }
@@ -61,6 +64,9 @@ pub fn measure(simulation: &mut Simulation, meter: &Meter, duration: Duration, l
     let preparation = loading.elapsed();
     // Before the timing too: a wrong kernel may have emptied the world by the end, and would then look right.
     let right_at_first = simulation.advance_checked(u64::MAX)?.passes();
+    if finishes {
+        simulation.reset()?;
+    }
     let (mut steps, warming) = (sample(simulation, &mut pacer)?.count, Instant::now());
     while warming.elapsed() < if steps < WARM_UP_STEPS && !finishes { duration } else { WARM_UP_TIME.min(duration) } {
         steps += sample(simulation, &mut pacer)?.count;

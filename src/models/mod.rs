@@ -1,5 +1,6 @@
 //! Models say what is computed. Each is one Rust file, and one WGSL file unless its rule is plain data.
 
+mod array;
 mod cellular;
 mod graph;
 mod particle;
@@ -10,6 +11,7 @@ pub mod settings;
 use std::io;
 use std::sync::Arc;
 
+pub use array::STATE_KEYS;
 pub use picture::{Diagram, Drawing, Picture};
 pub use running::{Launch, Running};
 use settings::{Holds, Key, Settings};
@@ -25,6 +27,11 @@ pub const KINDS: &[&Kind] = &[
     &cellular::gray_scott::KIND,
     &particle::lennard_jones::KIND,
     &graph::bfs::KIND,
+    &array::SORT,
+    &array::SUM,
+    &array::SCAN,
+    &array::MIN_MAX,
+    &array::RANGE_MIN,
 ];
 
 const SEED: Key =
@@ -39,6 +46,8 @@ pub struct Kind {
     pub keys: &'static [&'static Key],
     /// Whether `start.file` may hold this. A data file alone gets the first model that says yes.
     pub reads: fn(&Data) -> bool,
+    /// Whether `start.file` is read as a table, whatever else it might pass for.
+    pub tabular: bool,
     /// Whether a saved state holds everything that `start.file` gave.
     pub state_is_whole: bool,
     pub palette: &'static str,
@@ -61,7 +70,7 @@ impl Input<'_> {
     fn saved<S: Canonical>(&self, fits: impl FnOnce(&S) -> bool) -> Result<Option<S>> {
         let Some(parts) = self.saved else { return Ok(None) };
         let state = S::from_parts(&parts.iter().map(Vec::as_slice).collect::<Vec<_>>()).filter(fits);
-        let cause = "the saved state does not fit this model and world; without `[resume]` the scene starts afresh";
+        let cause = "the saved state does not fit: the model, its size, its graph or its source has changed since; without `[resume]` the scene starts afresh";
         state.map(Some).ok_or_else(|| Error::in_file(&self.settings.scene, cause))
     }
 }
@@ -75,8 +84,18 @@ type Edit<M> = <<M as Model>::Pattern as Pattern>::Edit;
 /// Something that the user does to the running world, in its own coordinates.
 #[derive(Debug, Clone)]
 pub enum Touch {
-    Stroke { from: [f32; 2], to: [f32; 2], radius: f32, erase: bool },
-    Paste { centre: [f32; 2], pattern: CellPattern },
+    Stroke {
+        from: [f32; 2],
+        to: [f32; 2],
+        radius: f32,
+        erase: bool,
+    },
+    Paste {
+        centre: [f32; 2],
+        pattern: CellPattern,
+    },
+    /// A drag between two positions of an array.
+    Span([f32; 2]),
 }
 
 impl Touch {

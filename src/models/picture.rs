@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
+use crate::gpu::{Array, Number};
 use crate::patterns::edges::DeviceVertices;
 use crate::patterns::neighbours::DeviceParticles;
+use crate::patterns::order::DeviceColumn;
 use crate::patterns::stencil::{DeviceCells, Weights};
 
 #[derive(Clone)]
@@ -14,6 +16,9 @@ pub enum Picture {
     Spheres { particles: DeviceParticles, radius: f32, typical_speed: f32 },
     /// Vertices, coloured by their value, which is a round from 0 to the drawing's `depth` or else unreached.
     Network { vertices: DeviceVertices, drawing: Arc<Drawing> },
+    /// An array, drawn from `scale[0]` up to `scale[1]`. The first `marks` results are positions to point at, and one
+    /// alone answers the first query. A sort has made `passes` passes.
+    Bars { bars: Array, column: DeviceColumn, number: Number, count: u32, scale: [f32; 2], marks: u32, passes: u32 },
 }
 
 /// Where a graph's vertices lie, within the unit square, and which edges to draw.

@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::{Diagram, Model, Observables, Picture, State, Touch};
 use crate::error::{Error, Result};
@@ -25,6 +26,7 @@ pub trait Launch: Send + Sync {
 
 pub trait Running: Any + Send {
     fn advance(&mut self, steps: u64) -> Result<Progress>;
+    fn repeat(&mut self, runs: u64) -> Result<Option<(Progress, Duration)>>;
     /// Takes up to `steps` steps, as many as the reference can follow, and compares.
     fn advance_checked(&mut self, steps: u64) -> Result<(Progress, Difference)>;
     fn observe(&mut self) -> Result<Observables>;
@@ -109,6 +111,10 @@ impl<M: Model> Launch for M {
 impl<M: Model> Running for Run<M> {
     fn advance(&mut self, steps: u64) -> Result<Progress> {
         self.stepper.advance(steps)
+    }
+
+    fn repeat(&mut self, runs: u64) -> Result<Option<(Progress, Duration)>> {
+        self.stepper.repeat(runs)
     }
 
     fn advance_checked(&mut self, steps: u64) -> Result<(Progress, Difference)> {

@@ -186,3 +186,11 @@ impl Settings {
         Ok(self.optional(key)?.expect("it has just been given a value"))
     }
 }
+
+/// The origins of values that beat the scene's own: the command line, and the window.
+pub const OVERRIDE: &str = "--set";
+pub const EDIT: &str = "edit";
+
+pub fn is_override(origin: &str) -> bool {
+    origin == OVERRIDE || origin == EDIT
+}

@@ -4,6 +4,7 @@
 
 pub mod edges;
 pub mod neighbours;
+pub mod order;
 pub mod stencil;
 
 use std::fmt;
@@ -112,6 +113,12 @@ pub trait Stepper<P: Pattern>: Send {
     fn advance(&mut self, steps: u64) -> Result<Progress>;
     fn totals(&mut self) -> Result<P::Totals>;
     fn export(&mut self) -> Result<Held<P>>;
+
+    /// For timing: does the whole run up to `runs` times, each from the same input and with nothing allocated afresh.
+    /// Returns how many, and their time. The state is of no use afterwards.
+    fn repeat(&mut self, _runs: u64) -> Result<Option<(Progress, Duration)>> {
+        Ok(None)
+    }
 
     /// Only a pattern that has edits needs to define this.
     fn edit(&mut self, _edit: &P::Edit) -> Result<()> {

@@ -62,6 +62,11 @@ impl Camera {
         Flat { centre: world / 2.0 + self.pan * pixels.y / fitted, pixels_per_unit: fitted * self.zoom }
     }
 
+    /// An array lies across the picture, a unit to each value.
+    pub fn bars(&self, count: u32, pixels: Vec2) -> Flat {
+        self.flat(Vec2::new(count.max(1) as f32, f32::MIN_POSITIVE), pixels, 0.94)
+    }
+
     pub fn perspective(&self, world: Vec3, pixels: Vec2) -> Perspective {
         let forward =
             -Vec3::new(self.pitch.cos() * self.yaw.sin(), self.pitch.sin(), self.pitch.cos() * self.yaw.cos());

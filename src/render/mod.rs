@@ -119,6 +119,15 @@ impl Renderer {
                 pass.each(&shader.kernel("splat")?, view.count, &1u32);
                 shader
             }
+            Picture::Bars { bars, column, number, count, scale, marks, passes } => {
+                let flat = camera.bars(*count, pixels);
+                (view.centre, view.scale) = (flat.centre.into(), flat.pixels_per_unit);
+                (view.count, view.round, view.extent) = (*count, *passes, [scale[0], scale[1], *marks as f32]);
+                let shader = self.shader("bars").define("number", number.name()).bind("values", bars);
+                let shader = shader.bind("queries", &column.queries).bind("marks", &column.results);
+                pass.run(&shader.kernel("summarise")?, self.size.x, &());
+                shader
+            }
             Picture::Network { vertices, drawing } => {
                 lay_flat(Vec2::ONE, 0.95);
                 (view.count, view.edges) = (drawing.places.len() as u32, drawing.edges.len() as u32);

@@ -9,6 +9,7 @@ use super::resume::Resume;
 use super::{ABOUT, BACKEND, FILE, FORMAT_VERSION, KIND, PALETTE, SPEED, Scene, TITLE, VERSION};
 use crate::error::{Error, Result};
 use crate::formats;
+use crate::models::STATE_KEYS;
 use crate::models::settings::{Entry, Settings};
 use crate::patterns::Backend;
 
@@ -53,7 +54,10 @@ impl Scene {
             vec![(VERSION.name, FORMAT_VERSION.into()), (TITLE.name, self.title().into())];
         values.extend(settings.peek(&ABOUT)?.map(|about| (ABOUT.name, about)));
         values.extend([(BACKEND.name, backend.name().into()), (KIND.name, self.kind.name.into())]);
-        let needed = |name: &str| settings.is_used(name) && !(self.kind.state_is_whole && name.starts_with("start."));
+        let needed = |name: &str| {
+            settings.is_used(name)
+                && !(self.kind.state_is_whole && name.starts_with("start.") && !STATE_KEYS.contains(&name))
+        };
         for key in self.kind.keys.iter().chain(&[&PALETTE, &SPEED]).filter(|key| needed(key.name)) {
             values.extend(settings.peek(key)?.map(|value| (key.name, value)));
         }

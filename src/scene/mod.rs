@@ -14,7 +14,7 @@ use toml::Value;
 
 use crate::error::{Error, Result};
 use crate::formats::{self, Data};
-use crate::models::settings::{Entry, Holds, Key, Settings};
+use crate::models::settings::{EDIT, Entry, Holds, Key, OVERRIDE, Settings};
 use crate::models::{Input, KINDS, Kind, Launch};
 use crate::patterns::Backend;
 
@@ -109,9 +109,11 @@ impl Scene {
                 format!("the scene has format version {version}, and this release reads up to {FORMAT_VERSION}");
             return Err(settings.fault(&VERSION, cause));
         }
-        let file = data_path.map(|path| {
-            formats::read(&path).map(|loaded| DataFile { path, data: Arc::new(loaded.data), notes: loaded.notes })
-        });
+        let named = settings.optional::<String>(&KIND)?.unwrap_or_default();
+        let tabular = KINDS.iter().any(|kind| kind.tabular && kind.name.eq_ignore_ascii_case(named.trim()));
+        let read = if tabular { formats::read_table } else { formats::read };
+        let file = data_path
+            .map(|path| read(&path).map(|loaded| DataFile { path, data: Arc::new(loaded.data), notes: loaded.notes }));
         let file = file.transpose()?;
         let kind = kind(&mut settings, file.as_ref())?;
         let resume = Resume::take(&mut settings)?.map(Arc::new);
@@ -179,7 +181,7 @@ impl Scene {
     /// The same scene with one key changed.
     pub(crate) fn with(&self, key: &Key, value: Value) -> Result<Self> {
         let mut scene = self.clone();
-        scene.settings.set(key.name, value, "edit");
+        scene.settings.set(key.name, value, EDIT);
         scene.resume = scene.resume.filter(|_| key.is_live() || self.kind.state_is_whole);
         scene.check()?;
         Ok(scene)
@@ -221,8 +223,6 @@ impl Scene {
         Ok(Loaded { model, settings, notes })
     }
 }
-
-const OVERRIDE: &str = "--set";
 
 fn parse_override(text: &str) -> Result<(&str, Entry)> {
     let (key, spelt) =

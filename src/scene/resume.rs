@@ -29,7 +29,13 @@ impl Resume {
     /// Takes the saved state out of `settings`, if there is one.
     pub fn take(settings: &mut Settings) -> Result<Option<Self>> {
         let step = settings.optional(&STEP)?.unwrap_or(0);
-        let Some(text) = settings.optional::<String>(&STATE)? else { return Ok(None) };
+        let Some(text) = settings.optional::<String>(&STATE)? else {
+            return if settings.has(&STEP) {
+                Err(settings.fault(&STEP, "`resume.step` needs a saved state"))
+            } else {
+                Ok(None)
+            };
+        };
         let parts = decode(&text).ok_or_else(|| settings.fault(&STATE, "the saved state is damaged or cut short"))?;
         settings.entries.remove(STATE.name);
         Ok(Some(Self { step, parts }))

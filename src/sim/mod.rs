@@ -11,7 +11,7 @@ pub(crate) use pacer::Pacer;
 
 use crate::error::{Error, Result};
 use crate::gpu::Tracer;
-use crate::models::settings::Key;
+use crate::models::settings::{EDIT, Key};
 use crate::models::{Observables, Picture, Running, Touch};
 use crate::patterns::{Backend, Difference, Progress};
 use crate::scene::{Loaded, Scene};
@@ -110,12 +110,14 @@ impl Simulation {
     pub(crate) fn edit(&mut self, key: &Key, value: toml::Value) -> Result<()> {
         let scene = self.scene.with(key, value.clone())?;
         if key.is_view() {
-            self.loaded.settings.set(key.name, value, "edit");
+            self.loaded.settings.set(key.name, value, EDIT);
             self.scene = scene;
             return Ok(());
         }
         let loaded = scene.load()?;
-        if key.is_live() {
+        // A rule can bring a grid of its own, and then the old state has no place in the new world.
+        let same = |key: &&Key| key.is_live() || loaded.settings.peek(key) == self.loaded.settings.peek(key);
+        if key.is_live() && scene.model_keys().iter().filter(|key| key.name.starts_with("world.")).all(same) {
             self.running = loaded.model.clone().launch(self.machine.device(self.backend)?, Some(&mut *self.running))?;
             (self.scene, self.loaded) = (scene, loaded);
         } else {
@@ -144,6 +146,11 @@ impl Simulation {
         let progress = self.running.advance(steps)?;
         self.count(progress);
         Ok((progress, start.elapsed()))
+    }
+
+    /// For timing: does the whole run up to `runs` times, if the model can. Reset before anything else.
+    pub(crate) fn repeat(&mut self, runs: u64) -> Result<Option<(Progress, Duration)>> {
+        self.running.repeat(runs)
     }
 
     /// Takes up to `steps` steps, as many as the reference can follow at once, and compares them with it.

@@ -1,5 +1,6 @@
 //! One conformance suite for every model on every backend. The tests share one device and its compiled kernels.
 
+mod arrays;
 mod fields;
 mod graphs;
 mod lattices;
@@ -39,7 +40,11 @@ fn variants_for(scene: &Scene) -> Vec<(Backend, Machine)> {
 }
 
 fn has_form(scene: &Scene, backend: Backend) -> bool {
-    backend != Backend::Hybrid || !["lennard-jones", "bfs"].contains(&scene.model())
+    match backend {
+        Backend::Rt => !["sum", "scan"].contains(&scene.model()),
+        Backend::Hybrid => ["life", "lenia", "gray-scott", "range-min"].contains(&scene.model()),
+        _ => true,
+    }
 }
 
 fn scene(name: &str, overrides: &[&str]) -> Scene {

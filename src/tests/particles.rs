@@ -67,6 +67,12 @@ fn switching_keeps_every_particle_on_its_path() {
 }
 
 #[test]
+fn a_saved_file_keeps_its_potential() {
+    let mut simulation = on_cpu(&scene("melt", &["start.cells=4", "model.sigma=0.9", "model.epsilon=0.238"]));
+    assert_eq!(atoms(&mut simulation).sigma_epsilon, Some((0.9, 0.238)));
+}
+
+#[test]
 fn a_run_that_blows_up_says_so() {
     let overlapping = fixture("overlap.txt", "8 8 8\n2\n1 0 0 0\n2 0.1 0 0\n");
     for (backend, machine) in variants_for(&scene("melt", &[])) {

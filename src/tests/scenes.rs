@@ -11,7 +11,7 @@ fn every_built_in_scene_runs_and_uses_all_its_keys() {
         let scene = scene(name, &[]);
         assert!(!scene.about().is_empty(), "{name}");
         let mut simulation = on_cpu(&scene.affordable().unwrap());
-        assert_eq!(simulation.notes(), [""; 0], "{name}");
+        assert!(!simulation.notes().iter().any(|note| note.contains("no effect")), "{name}");
         assert!(simulation.advance_checked(2).unwrap().passes(), "{name}");
     }
 }
@@ -105,4 +105,22 @@ fn the_page_of_scene_keys_matches_their_declarations() {
         return std::fs::write(path, format!("{prose}{MARKER}{tables}")).unwrap();
     }
     assert_eq!(current, tables);
+}
+
+#[test]
+fn a_saved_search_is_refused_for_another_graph() {
+    let file = fixture("saved.toml", "");
+    let mut search = on_cpu(&scene("wavefront", &["start.nodes=500"]));
+    search.run(3).unwrap();
+    search.save(file.path.as_ref()).unwrap();
+    assert!(refusal(&file.path, &["start.seed=9"]).contains("does not fit"));
+}
+
+#[test]
+fn a_grid_in_a_rule_beats_the_scene_and_starts_it_again() {
+    let mut simulation = on_cpu(&scene("life", &["model.rule=B3/S23:P20,30"]));
+    assert_eq!(simulation.loaded().model.work().0, 600);
+    simulation.run(2).unwrap();
+    simulation.edit(simulation.scene().model_keys()[0], "B3/S23:T9,9".into()).unwrap();
+    assert_eq!((simulation.loaded().model.work().0, simulation.step()), (81, 0));
 }

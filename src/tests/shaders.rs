@@ -19,6 +19,11 @@ fn every_variant_validates_for_every_shape_of_adapter() {
         scene("melt", &["start.cells=6"]),
         scene("small-world", &["start.nodes=99"]),
     ]);
+    for task in ["sum", "scan", "min-max", "sort", "range-min"] {
+        scenes.extend(
+            ["start.type=i32", "start.type=f32"].map(|number| scene("sort", &[&format!("model.kind={task}"), number])),
+        );
+    }
     let variants = Backend::ALL.iter().map(|&backend| (backend, Tracer::Compute)).chain([(Backend::Rt, Tracer::Query)]);
     for (tile, lanes) in [(16, [32, 32]), (16, [32, 64]), (8, [8, 32])] {
         let gpu = Gpu::posing(tile, lanes);

@@ -57,7 +57,9 @@ fn an_image_shows_each_kind_of_picture() {
     }
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("picture.png");
-    for scene in ["life --set world.size=64", "melt --set start.cells=4", "wavefront --set start.nodes=500"] {
+    for scene in
+        ["life --set world.size=64", "melt --set start.cells=4", "wavefront --set start.nodes=500", "range-min"]
+    {
         let mut command = tensoray();
         command.arg("run").arg("--image").arg(&path);
         assert!(with(command, &format!("{scene} --steps 5")).status.success());

@@ -4,11 +4,25 @@
 //   Boxes:     `probe(point)` visits each box that holds the point, and perhaps others near it.
 //   Triangles: `trace(origin, direction, reach)` visits each triangle that the segment crosses.
 // No primitive is visited twice, and the order is not defined.
+//
+// Or it sets `closest_hits`, and `closest(origin, direction, reach)` returns the first triangle, or NO_HIT.
 #include "gpu/tracer/types.wgsl"
+
+const NO_HIT = 0xffffffffu;
 
 #if RAY_QUERIES
 var scene: acceleration_structure;
 
+#if closest_hits
+fn closest(origin: vec3<f32>, direction: vec3<f32>, reach: f32) -> u32 {
+    var query: ray_query;
+    rayQueryInitialize(&query, scene, RayDesc(RAY_FLAG_FORCE_OPAQUE, 0xffu, 0.0, reach, origin, direction));
+    while rayQueryProceed(&query) {}
+    let hit = rayQueryGetCommittedIntersection(&query);
+    let primitive = hit.instance_custom_data * PRIMITIVES_PER_BAND + hit.primitive_index;
+    return select(primitive, NO_HIT, hit.kind == RAY_QUERY_INTERSECTION_NONE);
+}
+#else
 fn trace(origin: vec3<f32>, direction: vec3<f32>, reach: f32) {
     var query: ray_query;
     rayQueryInitialize(&query, scene, RayDesc(RAY_FLAG_NONE, 0xffu, 0.0, reach, origin, direction));
@@ -25,12 +39,13 @@ fn trace(origin: vec3<f32>, direction: vec3<f32>, reach: f32) {
 fn probe(point: vec3<f32>) {
     trace(point, vec3(1.0, 1.0, 1.0), 1e-6);
 }
+#endif
 #else
 var<storage, read> nodes: array<Node>;
 
 #if TRIANGLES
-// Möller and Trumbore's test.
-fn crosses(triangle: Triangle, origin: vec3<f32>, direction: vec3<f32>, reach: f32) -> bool {
+// How far along the ray the triangle is, or a negative number, by Möller and Trumbore's test.
+fn distance_to(triangle: Triangle, origin: vec3<f32>, direction: vec3<f32>) -> f32 {
     let ab = triangle.b - triangle.a;
     let ac = triangle.c - triangle.a;
     let offset = origin - triangle.a;
@@ -38,37 +53,55 @@ fn crosses(triangle: Triangle, origin: vec3<f32>, direction: vec3<f32>, reach: f
     let q = cross(offset, ab);
     let determinant = dot(ab, p);
     let hit = vec3(dot(offset, p), dot(direction, q), dot(ac, q)) / determinant;
-    return determinant != 0.0 && all(hit >= vec3(0.0)) && hit.x + hit.y <= 1.0 && hit.z <= reach;
+    return select(-1.0, hit.z, determinant != 0.0 && all(hit.xy >= vec2(0.0)) && hit.x + hit.y <= 1.0);
 }
 
-fn trace(origin: vec3<f32>, direction: vec3<f32>, reach: f32) {
+fn {{ "closest" if closest_hits else "trace" }}(origin: vec3<f32>, direction: vec3<f32>, longest: f32){{ " -> u32" if closest_hits else "" }} {
     let slope = 1.0 / select(direction, vec3(1e-20), abs(direction) < vec3(1e-20));
-#else
-fn probe(point: vec3<f32>) {
-#endif
-    var at = 0u;
-    while at != NO_NODE {
+    var reach = longest;
+    var found = NO_HIT;
+    for (var at = 0u; at != NO_NODE;) {
         let node = nodes[at];
         at = node.skip;
-#if TRIANGLES
         let near = (select(node.low, node.high, slope < vec3(0.0)) - origin) * slope;
         let far = (select(node.high, node.low, slope < vec3(0.0)) - origin) * slope;
-        let inside = max(max(near.x, near.y), max(near.z, 0.0)) <= min(min(far.x, far.y), min(far.z, reach));
+        let entry = max(max(near.x, near.y), max(near.z, 0.0));
+        if entry > min(far.x, min(far.y, far.z)) || entry >= reach {
+            continue;
+        }
+        if node.child < LEAF {
+            at = node.child;
+            continue;
+        }
+        let distance = distance_to(primitives[node.child & ~LEAF], origin, direction);
+        if distance >= 0.0 && distance < reach {
+#if closest_hits
+            reach = distance;
+            found = node.child & ~LEAF;
 #else
-        let inside = all((node.low <= point) & (point <= node.high));
+            if !visit(node.child & ~LEAF) {
+                return;
+            }
 #endif
-        if inside {
-            let primitive = node.child & ~LEAF;
+        }
+    }
+#if closest_hits
+    return found;
+#endif
+}
+#else
+fn probe(point: vec3<f32>) {
+    for (var at = 0u; at != NO_NODE;) {
+        let node = nodes[at];
+        at = node.skip;
+        if all((node.low <= point) & (point <= node.high)) {
             if node.child < LEAF {
                 at = node.child;
-#if TRIANGLES
-            } else if crosses(primitives[primitive], origin, direction, reach) && !visit(primitive) {
-#else
-            } else if !visit(primitive) {
-#endif
+            } else if !visit(node.child & ~LEAF) {
                 return;
             }
         }
     }
 }
+#endif
 #endif

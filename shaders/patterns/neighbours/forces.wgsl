@@ -35,7 +35,12 @@ var<storage, read_write> positions_by_id: array<vec4<f32>>;
 var<storage, read_write> velocities_by_id: array<vec4<f32>>;
 var<storage, read_write> sums: array<Totals>;
 
-var<workgroup> parts: array<Totals, THREADS>;
+alias Reduced = Totals;
+#include "gpu/workgroup_reduce.wgsl"
+
+fn combine(a: Totals, b: Totals) -> Totals {
+    return Totals(a.terms + b.terms, a.neighbours + b.neighbours);
+}
 
 fn interact(own: u32, position: vec3<f32>) -> Interaction {
     var all = Interaction();
@@ -104,15 +109,7 @@ fn measure(thread: Thread) {
         velocities_by_id[ids[own]] = velocity;
         totals = Totals(vec3(all.totals.terms.xy, velocity.w * dot(velocity.xyz, velocity.xyz)), all.totals.neighbours);
     }
-    parts[thread.local] = totals;
-    for (var half = u32(THREADS) / 2u; half > 0u; half /= 2u) {
-        workgroupBarrier();
-        if thread.local < half {
-            let other = parts[thread.local + half];
-            totals = Totals(totals.terms + other.terms, totals.neighbours + other.neighbours);
-            parts[thread.local] = totals;
-        }
-    }
+    totals = workgroup_reduce(thread.local, totals);
     if thread.local == 0u && own < world.count {
         sums[group_index(thread)] = totals;
     }

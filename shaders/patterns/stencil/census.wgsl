@@ -13,7 +13,12 @@ struct RowTotals {
 
 var<storage, read_write> row_totals: array<RowTotals>;
 
-var<workgroup> parts: array<RowTotals, THREADS>;
+alias Reduced = RowTotals;
+#include "gpu/workgroup_reduce.wgsl"
+
+fn combine(a: RowTotals, b: RowTotals) -> RowTotals {
+    return RowTotals(a.sums + b.sums, a.counts + b.counts);
+}
 
 @compute @workgroup_size(THREADS)
 fn count_rows(thread: Thread) {
@@ -34,15 +39,7 @@ fn count_rows(thread: Thread) {
         totals.counts += countOneBits(vec2((cells[index] | dying_cells(index)) & within, cells[index]));
 #endif
     }
-    parts[thread.local] = totals;
-    for (var half = u32(THREADS) / 2u; half > 0u; half /= 2u) {
-        workgroupBarrier();
-        if thread.local < half {
-            let other = parts[thread.local + half];
-            totals = RowTotals(totals.sums + other.sums, totals.counts + other.counts);
-            parts[thread.local] = totals;
-        }
-    }
+    totals = workgroup_reduce(thread.local, totals);
     if thread.local == 0u {
         row_totals[row + lattice.margin] = totals;
     }

@@ -88,9 +88,13 @@ fn comparison(ui: &mut Ui, history: &History) {
 fn observable(ui: &mut Ui, name: &str, value: &Value, history: &History, colour: Color32) {
     let text = match value {
         Value::Array(values) => format!("{} values", values.len()),
-        Value::Number(number) => {
-            number.as_u64().map_or_else(|| format!("{:.2}", number.as_f64().unwrap_or(f64::NAN)), grouped)
-        }
+        Value::Number(number) => match (number.as_u64(), number.as_f64()) {
+            (Some(whole), _) => grouped(whole),
+            (_, Some(real)) if number.is_f64() => (real as f32).to_string(),
+            _ => number.to_string(),
+        },
+        Value::String(text) => text.clone(),
+        Value::Null => NO_FIGURE.into(),
         other => other.to_string(),
     };
     ui.horizontal(|ui| {

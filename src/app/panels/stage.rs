@@ -8,9 +8,9 @@ use glam::{UVec2, Vec2};
 use super::brush::Brush;
 use super::pressed;
 use crate::app::theme;
-use crate::app::worker::{Status, Worker};
+use crate::app::worker::{Command, Status, Worker};
 use crate::error::Result;
-use crate::models::Picture;
+use crate::models::{Picture, Touch};
 use crate::render::{Camera, Renderer};
 
 const NEWS_TIME: Duration = Duration::from_secs(4);
@@ -40,7 +40,8 @@ impl Stage {
             self.camera = Camera::default();
         }
         if let Some(picture) = &status.picture {
-            self.steer(ui, &response, matches!(picture, Picture::Spheres { .. }), painting);
+            let asks = matches!(picture, Picture::Bars { column, .. } if column.queries.bytes() > 0);
+            self.steer(ui, &response, matches!(picture, Picture::Spheres { .. }), painting || asks);
             let pixels = (rect.size() * ui.pixels_per_point()).round();
             match self.draw(picture, [pixels.x as u32, pixels.y as u32], status, painter) {
                 Ok(texture) => {
@@ -60,6 +61,18 @@ impl Stage {
                         theme::WARNING,
                     )
                 }
+            }
+            if let Picture::Bars { count, .. } = picture
+                && asks
+                && response.dragged_by(PointerButton::Primary)
+                && response.drag_delta().x != 0.0
+                && let (Some(from), Some(to)) =
+                    (ui.input(|input| input.pointer.press_origin()), response.interact_pointer_pos())
+            {
+                let view = self.camera.bars(*count, Vec2::new(rect.width(), rect.height()));
+                worker.send(Command::Touch(Touch::Span(
+                    [from, to].map(|at| view.centre.x + (at.x - rect.center().x) / view.pixels_per_unit),
+                )));
             }
             if let Picture::Lattice { cells, .. } = picture {
                 let view =

@@ -9,7 +9,7 @@ use glam::Vec3;
 use super::Primitive;
 use crate::error::Result;
 use crate::gpu::sort::Sorter;
-use crate::gpu::{Array, Gpu, Kernel, Pass};
+use crate::gpu::{Array, Gpu, Kernel, Number, Pass};
 
 const CODE_BITS: u32 = 32;
 /// Boxes merged into one on each level of the pyramid.
@@ -40,7 +40,9 @@ pub struct Tree {
 
 impl Tree {
     pub fn new(gpu: &Gpu, kind: Primitive, primitives: &Array, capacity: u32) -> Result<Self> {
-        let sorter = Sorter::new(gpu, capacity)?;
+        let (codes, order) =
+            (gpu.array::<u32>("codes", capacity as usize)?, gpu.array::<u32>("order", capacity as usize)?);
+        let sorter = Sorter::over(gpu, Number::U32, &codes, Some(&order), false)?;
         let nodes = gpu.array::<Node>("BVH nodes", 2 * capacity as usize)?;
         let pyramid = gpu.array::<Node>("BVH pyramid", (capacity / (FAN_IN - 1) + CODE_BITS) as usize)?;
         let shader = gpu
@@ -48,8 +50,8 @@ impl Tree {
             .define("TRIANGLES", kind == Primitive::Triangle)
             .define("FAN_IN", FAN_IN)
             .bind("primitives", primitives)
-            .bind("codes", &sorter.keys)
-            .bind("order", &sorter.values)
+            .bind("codes", &codes)
+            .bind("order", &order)
             .bind("pyramid", &pyramid)
             .bind("nodes", &nodes);
         Ok(Self {

@@ -58,6 +58,7 @@ pub const KIND: Kind = Kind {
         &SEED,
     ],
     reads: |data| matches!(data, Data::Cells(_) | Data::Image(_)),
+    tabular: false,
     state_is_whole: true,
     palette: "ice",
     load,

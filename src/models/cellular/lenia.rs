@@ -79,6 +79,7 @@ pub const KIND: Kind = Kind {
         &SEED,
     ],
     reads: |data| matches!(data, Data::Creatures(_) | Data::Cells(_) | Data::Image(_)),
+    tabular: false,
     state_is_whole: true,
     palette: "inferno",
     load,

@@ -9,7 +9,7 @@ use super::{BOUNDARY, SIZE, SKIP_EMPTY, touch};
 use crate::error::{Error, Result};
 use crate::formats::rule::{self, LifeRule, Shape};
 use crate::formats::{CellPattern, Data, rle};
-use crate::models::settings::{Holds, Key, Settings};
+use crate::models::settings::{Holds, Key, Settings, is_override};
 use crate::models::{Diagram, Input, Kind, Launch, Model, Observables, Picture, SEED, Start, Touch, observables};
 use crate::patterns::stencil::{Cell, Cells, Counts, DeviceCells, Format, Rule, Stamp, Stencil, Totals, Weights};
 use crate::random::Stream;
@@ -29,6 +29,7 @@ pub const KIND: Kind = Kind {
     name: "life",
     keys: &[&RULE, &SIZE, &BOUNDARY, &SKIP_EMPTY, &PATTERN, &COPIES, &DENSITY, &MIXED, &SEED],
     reads: |data| matches!(data, Data::Cells(_) | Data::Image(_)),
+    tabular: false,
     state_is_whole: true,
     palette: "magma",
     load,
@@ -51,6 +52,10 @@ fn rule(settings: &mut Settings, in_file: Option<(&str, String)>) -> Result<Life
     if let Some((topology, origin)) =
         own.or_else(|| in_file.and_then(|(text, origin)| Some((rule::parse(text).ok()?.1?, origin))))
     {
+        // A grid named on the command line or typed in the window beats the scene's, as any override does.
+        for key in [&SIZE, &BOUNDARY].into_iter().filter(|_| is_override(&origin)) {
+            settings.entries.retain(|name, entry| name != key.name || is_override(&entry.origin));
+        }
         settings.suggest(&SIZE, topology.size.to_vec(), &origin);
         settings.suggest(&BOUNDARY, if topology.periodic { "periodic" } else { "open" }, &origin);
     }
@@ -99,7 +104,12 @@ fn load(input: &mut Input) -> Result<Arc<dyn Launch>> {
 
     let saved = input.saved(|cells: &Cells| cells.size() == size && matches!(cells.format(), Format::States(_)))?;
     let start: Start<Cells> = match (saved, seed) {
-        (Some(saved), _) => Box::new(move || saved.in_format(format).into_owned()),
+        (Some(saved), _) => {
+            if !matches!(saved.format(), Format::States(saved) if saved == states || saved == 2) {
+                input.notes.push("the saved state has another number of states, so its dying cells are cleared".into());
+            }
+            Box::new(move || saved.in_format(format).into_owned())
+        }
         (None, Some(seed)) => seed.start(input, &stencil, alive_if_bright, in_state)?,
         (None, None) => {
             let (density, seed) = (input.settings.get(&DENSITY, 0.5)?, input.settings.get(&SEED, 1)?);

@@ -85,7 +85,7 @@ impl Seed {
             let places =
                 scatter(size, own[0].max(own[1]).max(1), copies, Stream::new(input.settings.get(&SEED, 1)?, 0));
             places.map_err(|most| {
-                input.settings.fault(&COPIES, format!("this world has room for {most} copies, not {copies}"))
+                input.settings.fault(&COPIES, format!("`start.copies` is {copies}, and this world has room for {most}"))
             })?
         };
         Ok(Box::new(move || {

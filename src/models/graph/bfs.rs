@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::formats::{Data, node_table};
 use crate::models::settings::{Holds, Key};
 use crate::models::{Drawing, Input, Kind, Launch, Model, Observables, Picture, SEED, observables};
-use crate::patterns::edges::{DeviceVertices, Edges, SpreadRule, Vertices};
+use crate::patterns::edges::{DeviceVertices, Edges, Graph, SpreadRule, Vertices};
 
 const UNREACHED: u32 = u32::MAX;
 
@@ -23,6 +23,7 @@ pub const KIND: Kind = Kind {
     name: "bfs",
     keys: &[&SOURCE, &DIRECTED, &GENERATOR, &NODES, &DEGREE, &SEED],
     reads: |data| matches!(data, Data::Graph(_)),
+    tabular: false,
     state_is_whole: false,
     palette: "viridis",
     load,
@@ -51,6 +52,17 @@ struct Bfs {
     drawing: OnceLock<Arc<Drawing>>,
 }
 
+/// Whether these are the levels that a search of this graph has after their number of rounds. The edges are not saved,
+/// and may have changed.
+fn belongs_to(graph: &Graph, saved: &Vertices) -> bool {
+    (0..graph.len()).all(|node| {
+        let nearest =
+            graph.incoming.row(node).iter().map(|&from| saved.values[from as usize]).min().unwrap_or(UNREACHED);
+        let level = saved.values[node as usize];
+        level == 0 || level == if nearest < saved.round { nearest + 1 } else { UNREACHED }
+    })
+}
+
 fn load(input: &mut Input) -> Result<Arc<dyn Launch>> {
     let network = Network::load(input)?;
     let id = input.settings.get(&SOURCE, network.id(network.hub()).into_owned())?;
@@ -62,7 +74,10 @@ fn load(input: &mut Input) -> Result<Arc<dyn Launch>> {
     let saved = input.saved(|saved: &Vertices| {
         let in_range =
             saved.round < count && saved.values.iter().all(|&level| level <= saved.round || level == UNREACHED);
-        in_range && saved.values.len() == count as usize && saved.values[source as usize] == 0
+        in_range
+            && saved.values.len() == count as usize
+            && saved.values[source as usize] == 0
+            && belongs_to(&network.graph, saved)
     })?;
     let edges = Edges { graph: network.graph.clone(), rule: PhantomData };
     Ok(Arc::new(Bfs { network, edges, source, saved, drawing: OnceLock::new() }))

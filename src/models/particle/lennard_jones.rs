@@ -7,7 +7,7 @@ use glam::DVec3;
 
 use super::start;
 use crate::error::{Error, Result};
-use crate::formats::{Data, lammps_data};
+use crate::formats::{Atoms, Data, lammps_data};
 use crate::models::settings::{Holds, Key, Settings};
 use crate::models::{Input, Kind, Launch, Model, Observables, Picture, SEED, Start, observables};
 use crate::patterns::neighbours::{DeviceParticles, Neighbours, PairRule, Particles, Totals};
@@ -59,6 +59,7 @@ pub const KIND: Kind = Kind {
     name: "lennard-jones",
     keys: &[&CUTOFF, &SIGMA, &EPSILON, &DT, &SIZE, &ORIGIN, &BOUNDARY, &CELLS, &DENSITY, &TEMPERATURE, &SEED],
     reads: |data| matches!(data, Data::Atoms(_)),
+    tabular: false,
     state_is_whole: true,
     palette: "plasma",
     load,
@@ -96,6 +97,7 @@ struct LennardJones {
     neighbours: Neighbours<Potential>,
     origin: DVec3,
     size: DVec3,
+    sigma_epsilon: (f64, f64),
     start: Start<Particles>,
 }
 
@@ -178,7 +180,7 @@ fn load(input: &mut Input) -> Result<Arc<dyn Launch>> {
         cutoff: cutoff(settings, sigma, size, count, &mut input.notes)? as f32,
         dt: settings.get(&DT, 0.005f64)? as f32,
     };
-    Ok(Arc::new(LennardJones { neighbours, origin, size, start }))
+    Ok(Arc::new(LennardJones { neighbours, origin, size, sigma_epsilon: (sigma, epsilon), start }))
 }
 
 impl Model for LennardJones {
@@ -213,6 +215,9 @@ impl Model for LennardJones {
     }
 
     fn save(&self, particles: &Particles, _: &str, out: &mut dyn io::Write) -> io::Result<()> {
-        lammps_data::write(out, &start::to_atoms(particles, self.origin, self.size))
+        lammps_data::write(
+            out,
+            &Atoms { sigma_epsilon: Some(self.sigma_epsilon), ..start::to_atoms(particles, self.origin, self.size) },
+        )
     }
 }

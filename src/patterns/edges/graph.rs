@@ -39,12 +39,14 @@ impl Rows {
     }
 }
 
+type Prepared = (wgpu::Device, Unit, Weak<dyn Gather>);
+
 pub struct Graph {
     pub outgoing: Arc<Rows>,
     /// The very same rows as `outgoing` if the graph is undirected.
     pub incoming: Arc<Rows>,
     /// What the running backend has made of the edges, so that starting again need not make it again.
-    prepared: Mutex<Option<(wgpu::Device, Unit, Weak<dyn Gather>)>>,
+    prepared: Mutex<Option<Prepared>>,
 }
 
 impl Graph {

@@ -9,7 +9,7 @@ use super::grid::Grid;
 use super::{Neighbours, PairRule, Totals, blown_up};
 use crate::error::Result;
 use crate::gpu::sort::Sorter;
-use crate::gpu::{Array, Gpu, Kernel, Pass, Shader, Timeline};
+use crate::gpu::{Array, Gpu, Kernel, Number, Pass, Shader, Timeline};
 use crate::patterns::{Held, Progress, Stepper};
 
 const THREADS: u32 = 128;
@@ -180,7 +180,8 @@ impl Device {
         let vectors = |name| gpu.array::<[f32; 4]>(name, count as usize);
         let numbers = |name| gpu.array::<u32>(name, count as usize);
         let (positions, velocities) = ([vectors("positions")?, vectors("positions")?], vectors("velocities")?);
-        let sorter = Sorter::new(gpu, count)?;
+        let (homes, order) = (numbers("homes")?, numbers("order")?);
+        let sorter = Sorter::over(gpu, Number::U32, &homes, Some(&order), false)?;
         let status = gpu.table("status", &[Status::zeroed()])?;
         let sums = gpu.table("sums", &vec![Sums::zeroed(); count.div_ceil(THREADS) as usize])?;
         let mut timeline = Timeline::new(gpu);
@@ -195,8 +196,8 @@ impl Device {
             ("sorted_velocities", vectors("sorted velocities")?),
             ("lengths", numbers("list lengths")?),
             ("cell_starts", gpu.array::<u32>("cell starts", grid.len() as usize + 1)?),
-            ("homes", sorter.keys.clone()),
-            ("order", sorter.values.clone()),
+            ("homes", homes),
+            ("order", order),
             ("positions_by_id", canonical.positions.clone()),
             ("velocities_by_id", canonical.velocities.clone()),
             ("status", status.clone()),

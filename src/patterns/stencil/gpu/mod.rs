@@ -26,10 +26,11 @@ pub struct Plain {
 impl Plain {
     pub fn new(device: &Device) -> Result<Self> {
         // The counting kernels for whole rows are several times faster, cell for cell, than the one for tiles.
-        let (launch, leap, share): (fn(&Device, Option<&Tiles>) -> Result<Launch>, _, _) = match &device.stencil.rule {
-            Rule::Counts(rule) => (counts::launch, counts::generations(device, rule)?, 0.12),
-            Rule::Field(_) => (field::launch, None, 0.8),
+        let (leap, share) = match &device.stencil.rule {
+            Rule::Counts(rule) => (counts::generations(device, rule)?, 0.12),
+            Rule::Field(_) => (None, 0.8),
         };
+        let launch = if let Rule::Counts(_) = device.stencil.rule { counts::launch } else { field::launch };
         let (tiles, mut sparse) = (Tiles::new(device)?, None);
         if device.stencil.skip_empty && tiles.count() >= FEWEST_TILES {
             let (chooser, launch) = (tiles.chooser(device, "gpu/tiles")?, launch(device, Some(&tiles))?);

@@ -1,0 +1,86 @@
+//! The minimum and the maximum. Plain code reduces; products and rays select the keys digit by digit.
+
+use glam::Vec3;
+
+use super::Order;
+use super::device::{DeviceColumn, Job, SLAB};
+use crate::error::Result;
+use crate::gpu::tracer::{Bvh, Primitive};
+use crate::gpu::{Gpu, Kernel, Pass};
+use crate::patterns::Unit;
+
+const THREADS: u32 = 256;
+const MOST_GROUPS: u32 = 2048;
+/// The values that share a histogram, or a ray.
+const BLOCK: u32 = 1024;
+
+struct Selection {
+    count: u32,
+    digit_bits: u32,
+    begin: Kernel,
+    select: Kernel,
+    rays: Option<(Bvh, Kernel)>,
+    locate: Kernel,
+}
+
+pub fn job(gpu: &Gpu, order: &Order, unit: Unit, state: &DeviceColumn) -> Result<Box<dyn Job>> {
+    let count = order.count;
+    if unit == Unit::Plain {
+        let groups = count.div_ceil(16 * THREADS).clamp(1, MOST_GROUPS);
+        let shader = state.shader(gpu, "extremes", order, unit)?.define("THREADS", THREADS);
+        let shader = shader.bind("partials", &gpu.table("partial extremes", &[[0u32; 4]; MOST_GROUPS as usize])?);
+        let (reduce, finish) = (shader.kernel("reduce")?, shader.kernel("finish")?);
+        return Ok(Box::new(move |pass: &mut Pass| {
+            pass.run(&reduce, groups, &[count, groups]);
+            pass.run(&finish, 1, &[count, groups]);
+        }));
+    }
+    let digit_bits = if let Unit::Rays(_) = unit { 16 } else { 8 };
+    let shader = state.shader(gpu, "selection", order, unit)?.define("BLOCK", BLOCK).define("DIGIT_BITS", digit_bits);
+    let (mut shader, mut rays) = (shader.bind("best", &gpu.table("best keys", &[0u32; 2])?), None);
+    if let Unit::Rays(tracer) = unit {
+        let bvh = Bvh::new(gpu, tracer, Primitive::Triangle, count.min(SLAB))?;
+        shader = bvh.attach(shader);
+        rays = Some((bvh, shader.kernel("emit")?));
+    }
+    let [begin, select, locate] = ["begin", "select_digit", "locate"].map(|entry| shader.kernel(entry));
+    Ok(Box::new(Selection { count, digit_bits, begin: begin?, select: select?, rays, locate: locate? }))
+}
+
+impl Selection {
+    fn slab(&self) -> u32 {
+        if self.rays.is_some() { SLAB } else { self.count.max(1) }
+    }
+
+    fn slabs(&self) -> u32 {
+        self.count.div_ceil(self.slab()).max(1)
+    }
+}
+
+impl Job for Selection {
+    fn slices(&self) -> u32 {
+        32 / self.digit_bits * self.slabs()
+    }
+
+    fn record(&mut self, pass: &mut Pass, _: &mut DeviceColumn, slice: u32) {
+        let (shift, first) = (32 - self.digit_bits * (slice / self.slabs() + 1), slice % self.slabs() * self.slab());
+        let count = self.slab().min(self.count - first);
+        if slice == 0 {
+            pass.run(&self.begin, 1, &());
+        }
+        for end in [0, 1].into_iter().filter(|_| count > 0) {
+            let (job, blocks) = ([first, count, shift, end], count.div_ceil(BLOCK));
+            match &self.rays {
+                None => pass.run(&self.select, blocks, &job),
+                Some((bvh, emit)) => {
+                    pass.each(emit, count, &job);
+                    bvh.build(pass, count, [Vec3::ZERO, Vec3::new(blocks.next_power_of_two() as f32, 1.0, 1.0)]);
+                    pass.each(&self.select, blocks, &job);
+                }
+            }
+        }
+        if slice + 1 == self.slices() {
+            pass.each(&self.locate, self.count, &[0, self.count, 0, 0]);
+        }
+    }
+}

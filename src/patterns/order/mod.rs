@@ -1,0 +1,154 @@
+//! The order pattern: sums, prefix sums, extremes, sorting and range minima over one array.
+
+mod cpu;
+mod device;
+mod extremes;
+mod ranges;
+mod reference;
+mod sort;
+mod sums;
+
+use std::sync::Arc;
+
+pub use device::DeviceColumn;
+
+use super::{Canonical, Difference, Pattern, Stepper, Unit, part_as};
+use crate::error::{Error, Result};
+use crate::gpu::{Gpu, Number};
+
+/// Sorting takes a step for each byte of the key, lowest first.
+const SORT_STEPS: u32 = 4;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Task {
+    /// One result. Integers wrap around.
+    Sum,
+    /// A result for each value: the sum up to and including it.
+    Scan,
+    /// Two results: where the first minimum and the first maximum are.
+    MinMax,
+    /// Stable. With `pairs`, the results start as the positions and travel with the values.
+    Sort { pairs: bool },
+    /// A result for each query: where the first minimum of its range is.
+    RangeMin,
+}
+
+#[derive(Debug, Clone)]
+pub struct Order {
+    pub task: Task,
+    pub number: Number,
+    pub count: u32,
+    pub queries: u32,
+}
+
+/// The canonical state. Numbers are held as their bits.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Column {
+    pub step: u32,
+    pub values: Arc<Vec<u32>>,
+    /// The first and the last position of each range.
+    pub queries: Arc<Vec<[u32; 2]>>,
+    pub results: Vec<u32>,
+}
+
+impl Canonical for Column {
+    fn parts(&self) -> Vec<&[u8]> {
+        use bytemuck::cast_slice;
+        vec![
+            bytemuck::bytes_of(&self.step),
+            cast_slice(&self.values),
+            cast_slice(&self.queries),
+            cast_slice(&self.results),
+        ]
+    }
+
+    fn from_parts(parts: &[&[u8]]) -> Option<Self> {
+        let [step, values, queries, results] = parts else { return None };
+        let step = bytemuck::try_pod_read_unaligned(step).ok()?;
+        Some(Self {
+            step,
+            values: part_as(values)?.into(),
+            queries: part_as(queries)?.into(),
+            results: part_as(results)?,
+        })
+    }
+}
+
+impl Order {
+    pub fn steps(&self) -> u32 {
+        if let Task::Sort { .. } = self.task { SORT_STEPS } else { 1 }
+    }
+
+    fn result_count(&self) -> u32 {
+        match self.task {
+            Task::Sum => 1,
+            Task::Scan | Task::Sort { pairs: true } => self.count,
+            Task::MinMax => 2 * self.count.min(1),
+            Task::Sort { pairs: false } => 0,
+            Task::RangeMin => self.queries,
+        }
+    }
+
+    pub fn start(&self, values: Arc<Vec<u32>>, queries: Arc<Vec<[u32; 2]>>) -> Column {
+        let results = if let Task::Sort { .. } = self.task {
+            (0..self.result_count()).collect()
+        } else {
+            vec![0; self.result_count() as usize]
+        };
+        Column { step: 0, values, queries, results }
+    }
+
+    /// Whether a state that came from outside could be one of this task's.
+    pub fn fits(&self, state: &Column) -> bool {
+        let positions = matches!(self.task, Task::Sum | Task::Scan) || state.results.iter().all(|&at| at < self.count);
+        let ranges = state.queries.iter().all(|&[first, last]| first <= last && last < self.count);
+        positions && ranges && state.step <= self.steps() && state.results.len() == self.result_count() as usize
+    }
+}
+
+impl Pattern for Order {
+    type State = Column;
+    type Resident = DeviceColumn;
+    type Totals = Column;
+    /// A range to put in place of the first query, and to answer.
+    type Edit = [u32; 2];
+
+    const UNIT: &str = "items";
+
+    fn work(&self) -> u64 {
+        if self.task == Task::RangeMin { self.queries } else { self.count }.into()
+    }
+
+    fn on_cpu(&self, state: Column) -> Box<dyn Stepper<Self>> {
+        Box::new(cpu::Cpu::new(self, state))
+    }
+
+    fn on_gpu(&self, gpu: &Gpu, unit: Unit, state: DeviceColumn) -> Result<Box<dyn Stepper<Self>>> {
+        let off = |why: &str| Err(Error::Unavailable(why.into()));
+        let job = match (self.task, unit) {
+            (Task::RangeMin, _) => ranges::job(gpu, self, unit, &state)?,
+            (_, Unit::Hybrid { .. }) => return off("among the array models, only range-min has a hybrid form"),
+            (Task::Sum | Task::Scan, Unit::Rays(_)) => return off("a sum has no form in rays"),
+            (Task::Sum | Task::Scan, _) => sums::job(gpu, self, unit, &state)?,
+            (Task::MinMax, _) => extremes::job(gpu, self, unit, &state)?,
+            (Task::Sort { pairs }, _) => sort::job(gpu, self, unit, &state, pairs)?,
+        };
+        Ok(Box::new(device::Device::new(gpu, self, job, state)))
+    }
+
+    fn upload(&self, gpu: &Gpu, state: &Column) -> Result<DeviceColumn> {
+        DeviceColumn::upload(gpu, state)
+    }
+
+    fn download(gpu: &Gpu, resident: &DeviceColumn) -> Result<Column> {
+        resident.download(gpu)
+    }
+
+    fn steps_per_check(&self) -> u64 {
+        self.steps().into()
+    }
+
+    fn check(&self, before: &Column, after: &Column, steps: u64) -> Difference {
+        reference::check(self, before, after, (before.step + steps as u32).min(self.steps()))
+    }
+}

@@ -1,0 +1,46 @@
+//! Range minima from a pyramid with a fan-in of sixteen, whose blocks are ranked.
+//!
+//! Ranks come from comparisons or from products. The least of part of a block comes from a table or from a ray. The
+//! four backends are the four ways to pair those.
+
+use glam::Vec3;
+
+use super::Order;
+use super::device::{DeviceColumn, Job};
+use crate::error::Result;
+use crate::gpu::tracer::{Bvh, Primitive};
+use crate::gpu::{Gpu, Pass};
+use crate::patterns::Unit;
+
+const FAN_IN: u32 = 16;
+/// Each block's triangles stand in a square of the floor with this side.
+const PLOT: u32 = 64;
+
+pub fn job(gpu: &Gpu, order: &Order, unit: Unit, state: &DeviceColumn) -> Result<Box<dyn Job>> {
+    // Each level's first entry, and its entries before padding to whole blocks.
+    let mut levels = vec![[0, order.count]];
+    while let Some(&[start, size]) = levels.last().filter(|level| level[1] > FAN_IN) {
+        levels.push([start + size.next_multiple_of(FAN_IN), size.div_ceil(FAN_IN)]);
+    }
+    let entries = levels[levels.len() - 1][0] + FAN_IN;
+    let across = (entries / FAN_IN).isqrt() + 1;
+    let upper = entries - order.count.next_multiple_of(FAN_IN).min(entries);
+    let mut shader = state
+        .shader(gpu, "ranges", order, unit)?
+        .define("PLOT", PLOT)
+        .bind("shape", &gpu.uniform("pyramid", &[order.count, order.queries, across, 0])?)
+        .bind("winners", &gpu.array::<[u32; 2]>("winners", upper as usize + 1)?);
+    let mut bvh = None;
+    if let Unit::Rays(tracer) | Unit::Hybrid { tracer, .. } = unit {
+        shader = bvh.insert(Bvh::new(gpu, tracer, Primitive::Triangle, entries)?).attach(shader);
+    } else {
+        shader = shader.bind("table", &gpu.array::<u32>("rank table", entries as usize)?);
+    }
+    let (index, answer, queries) = (shader.kernel("index_level")?, shader.kernel("answer")?, order.queries);
+    let floor = (across.next_power_of_two() * PLOT) as f32;
+    Ok(Box::new(move |pass: &mut Pass| {
+        levels.iter().for_each(|level| pass.each(&index, level[1].max(1).next_multiple_of(FAN_IN), level));
+        bvh.iter().for_each(|bvh| bvh.build(pass, entries, [Vec3::ZERO, Vec3::new(floor, floor, PLOT as f32 - 1.0)]));
+        pass.each(&answer, queries, &());
+    }))
+}
