@@ -183,10 +183,8 @@ impl Runner {
 
     /// Shows the start for as long as any other step.
     fn linger(&mut self) {
-        self.due = Instant::now()
-            + Duration::from_secs_f64(
-                self.simulation.loaded().speed().recip().min(1.0) * f64::from(self.simulation.loaded().speed() > 0.0),
-            );
+        let speed = self.simulation.loaded().speed();
+        self.due = Instant::now() + Duration::from_secs_f64(if speed > 0.0 { speed.recip().min(1.0) } else { 0.0 });
     }
 
     fn keep_pace(&mut self) -> Result<()> {

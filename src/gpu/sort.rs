@@ -33,7 +33,7 @@ impl Sorter {
         let keys_per_thread = if gpu.caps.software() {
             4
         } else if long {
-            tuned("sort_keys", 28)
+            tuned("sort_keys", 36)
         } else {
             12
         };

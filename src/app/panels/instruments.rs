@@ -105,7 +105,7 @@ fn observable(ui: &mut Ui, name: &str, value: &Value, history: &History, colour:
         (Value::Array(values), _) => {
             charts::bars(ui, name, &values.iter().filter_map(Value::as_f64).collect::<Vec<_>>(), colour)
         }
-        (_, Some(trace)) if trace.iter().any(|point| point[1] != trace[0][1]) => {
+        (_, Some(trace)) if trace.len() > 2 && trace.iter().any(|point| point[1] != trace[0][1]) => {
             charts::trace(ui, name, trace.clone().into(), colour)
         }
         _ => {}

@@ -13,7 +13,7 @@ mod transport;
 
 use std::sync::Arc;
 
-use egui::{CentralPanel, Frame, Key, Modifiers, Panel, ScrollArea, Ui};
+use egui::{CentralPanel, Event, Frame, Key, Modifiers, Panel, ScrollArea, Ui};
 
 use super::theme;
 use super::worker::{Command, Status, Worker};
@@ -88,16 +88,29 @@ fn pressed(ui: &Ui, key: Key) -> bool {
     !ui.ctx().text_edit_focused() && ui.input_mut(|input| input.consume_key(Modifiers::NONE, key))
 }
 
-fn take_keys(ui: &Ui, worker: &Worker, status: &Status) {
-    for (key, &backend) in [Key::Num1, Key::Num2, Key::Num3, Key::Num4, Key::Num5].into_iter().zip(Backend::ALL) {
-        if pressed(ui, key) {
-            worker.send(Command::Switch(backend));
+fn command_for(key: Key) -> Option<Command> {
+    match key {
+        Key::Space => Some(Command::PlayOrPause),
+        Key::Period => Some(Command::Step),
+        Key::R => Some(Command::Reset),
+        _ => {
+            let number: usize = key.name().parse().ok()?;
+            Backend::ALL.get(number.checked_sub(1)?).copied().map(Command::Switch)
         }
     }
-    for (key, command) in [(Key::Space, Command::PlayOrPause), (Key::Period, Command::Step), (Key::R, Command::Reset)] {
-        if pressed(ui, key) {
-            worker.send(command);
-        }
+}
+
+fn take_keys(ui: &Ui, worker: &Worker, status: &Status) {
+    // In the order typed, since several can fall within one slow frame.
+    if !ui.ctx().text_edit_focused() {
+        ui.input_mut(|input| {
+            input.events.retain(|event| match event {
+                Event::Key { key, pressed: true, modifiers, .. } if modifiers.is_none() => {
+                    command_for(*key).map(|command| worker.send(command)).is_none()
+                }
+                _ => true,
+            });
+        });
     }
     if ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::O)) {
         files::open(worker);

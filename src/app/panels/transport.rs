@@ -29,7 +29,7 @@ pub fn show(ui: &mut Ui, status: &Status, worker: &Worker) {
         let speed = status.loaded.speed();
         let (mut limit, mut unlimited) = (if speed > 0.0 { speed } else { USUAL_SPEED }, speed == 0.0);
         ui.spacing_mut().slider_width = (ui.available_width() - 340.0).clamp(40.0, 170.0);
-        let slider = Slider::new(&mut limit, 1.0..=10_000.0).logarithmic(true).max_decimals(0).suffix(" /s");
+        let slider = Slider::new(&mut limit, 0.2..=10_000.0).logarithmic(true).max_decimals(1).suffix(" /s");
         let slid = ui
             .add_enabled(!unlimited, slider.clamping(SliderClamping::Edits))
             .on_hover_text("Steps a second")
