@@ -6,7 +6,7 @@
 use std::path::Path;
 
 use super::scan::{self, Fault, Parsed};
-use super::{lammps_data, lenia, life, macrocell, matrix_market, nist, plaintext, rle};
+use super::{lammps_data, lammps_dump, lenia, life, macrocell, matrix_market, nist, plaintext, rle, xyz};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Format {
@@ -16,6 +16,8 @@ pub enum Format {
     Macrocell,
     Lenia,
     LammpsData,
+    LammpsDump,
+    Xyz,
     Nist,
     MatrixMarket,
     EdgeList,
@@ -42,12 +44,17 @@ const fn foreign(name: &'static str, extensions: Words, openings: Words, remedy:
 }
 
 const AS_RLE: &str = "save it as RLE, as Golly does";
-const AS_DATA: &str = "convert it to a LAMMPS data file";
+const AS_XYZ: &str = "convert it to extended XYZ";
 const AS_EDGES: &str = "export it as an edge list or as Matrix Market";
-const AS_KNOWN: &str = "open a cell pattern, a PNG, LAMMPS data, a NIST configuration, an edge list or Matrix Market";
+const AS_KNOWN: &str = "open a cell pattern, a PNG, XYZ, a LAMMPS or NIST file, an edge list or Matrix Market";
 
 const FOREIGN: &[Foreign] = &[
-    foreign("compressed", &["gz", "tgz", "bz2", "xz", "zst", "zip"], &[], "unpack it first"),
+    foreign(
+        "tar, zip, 7z, bzip2, xz and zstd",
+        &["tar", "tgz", "zip", "7z", "bz2", "xz", "zst"],
+        &[],
+        "unpack it first",
+    ),
     foreign("spreadsheet", &["xlsx", "xls", "ods"], &[], "save it as CSV"),
     foreign(
         "JPEG, GIF, BMP, TIFF and WebP",
@@ -56,9 +63,8 @@ const FOREIGN: &[Foreign] = &[
         "save it as PNG",
     ),
     foreign("MCell", &["mcl"], &["#mcell"], AS_RLE),
-    foreign("XYZ", &["xyz", "extxyz"], &[], AS_DATA),
-    foreign("LAMMPS dump", &["dump", "lammpstrj"], &["item:"], AS_DATA),
-    foreign("PDB, GRO and CIF", &["pdb", "gro", "cif"], &["cryst1"], AS_DATA),
+    foreign("PDB, GRO and CIF", &["pdb", "gro", "cif"], &["cryst1"], AS_XYZ),
+    foreign("DCD, XTC, TRR, GSD and ASE trajectory", &["dcd", "xtc", "trr", "gsd", "traj"], &[], AS_XYZ),
     foreign("DIMACS", &["gr", "col", "dimacs"], &[], AS_EDGES),
     foreign("GML", &["gml"], &["creator \"", "graph ["], AS_EDGES),
     foreign("GraphML and GEXF", &["graphml", "gexf"], &["<graphml", "<gexf"], AS_EDGES),
@@ -73,11 +79,21 @@ fn foreign_extension(extension: &str) -> Option<&'static Foreign> {
     FOREIGN.iter().find(|foreign| foreign.extensions.contains(&extension))
 }
 
+/// A file's name in lower case, without the `.gz` that says nothing about its format.
+fn file_name(name: &str) -> String {
+    let file = Path::new(name).file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    file.strip_suffix(".gz").unwrap_or(&file).into()
+}
+
+fn extension(file: &str) -> &str {
+    file.rsplit_once('.').map_or("", |(_, extension)| extension)
+}
+
 /// Refuses what is not text.
 pub fn refuse_binary(name: &str, bytes: &[u8], text: &str) -> Parsed<()> {
-    let by_name = foreign_extension(&Path::new(name).extension().unwrap_or_default().to_string_lossy().to_lowercase());
+    let by_name = foreign_extension(extension(&file_name(name)));
     if let [0x1f, 0x8b, ..] | [0xfd, b'7', b'z', ..] | [0x28, 0xb5, 0x2f, 0xfd, ..] = bytes {
-        return Err(Fault::in_file("compressed files are not read: unpack it first"));
+        return Err(Fault::in_file("this file is compressed twice, or not with gzip: unpack it first"));
     }
     if text.bytes().take(HEAD_BYTES).any(|byte| byte == 0) {
         let binary = || Fault::in_file("this is a binary file, or text in an encoding other than UTF-8");
@@ -88,8 +104,8 @@ pub fn refuse_binary(name: &str, bytes: &[u8], text: &str) -> Parsed<()> {
 
 /// The format to read a file in, or the reason not to read it.
 pub fn format(name: &str, bytes: &[u8], text: &str, notes: &mut Vec<String>) -> Parsed<Format> {
-    let file = Path::new(name).file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    let extension = file.rsplit_once('.').map_or("", |(_, extension)| extension);
+    let file = file_name(name);
+    let extension = extension(&file);
     let by_name = foreign_extension(extension);
     if extension == "png" {
         return Err(Fault::in_file("this is not a PNG picture, despite its name: save it as PNG"));
@@ -105,6 +121,10 @@ pub fn format(name: &str, bytes: &[u8], text: &str, notes: &mut Vec<String>) -> 
         return Ok(Format::MatrixMarket);
     } else if lammps_data::recognise(&head) {
         return Ok(Format::LammpsData);
+    } else if lammps_dump::recognise(&head) {
+        return Ok(Format::LammpsDump);
+    } else if by_name.is_none() && xyz::recognise(&head) {
+        return Ok(Format::Xyz);
     } else if let Some(format) = cellular(&head) {
         return Ok(format);
     }
@@ -113,6 +133,8 @@ pub fn format(name: &str, bytes: &[u8], text: &str, notes: &mut Vec<String>) -> 
         "lif" | "life" => return Ok(Format::Life),
         "mc" => return Ok(Format::Macrocell),
         "json" => return Ok(Format::Lenia),
+        "xyz" | "extxyz" if !nist::recognise(&head) => return Ok(Format::Xyz),
+        "dump" | "lammpstrj" => return Ok(Format::LammpsDump),
         _ => {}
     }
     if let Some(foreign) = by_name.or_else(|| foreign_content(&head)) {
@@ -165,14 +187,8 @@ fn foreign_content(head: &[&str]) -> Option<&'static Foreign> {
         matches!(line.split_whitespace().collect::<Vec<_>>()[..], ["p", _, nodes, edges]
             if scan::whole(nodes).and(scan::whole(edges)).is_some())
     };
-    let is_atom = |line: &&str| {
-        let coordinates = line.split_whitespace().skip(1).take(3);
-        coordinates.filter(|field| field.contains('.') && scan::finite(field).is_some()).count() == 3
-    };
     let extension = if head.iter().find(|line| !line.starts_with('c')).is_some_and(is_dimacs) {
         "gr"
-    } else if scan::whole(head[0]).is_some() && head.get(2).is_some_and(is_atom) {
-        "xyz"
     } else if head.starts_with(&["graph", "["]) {
         "gml"
     } else {

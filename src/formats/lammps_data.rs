@@ -12,6 +12,7 @@ use outline::{Outline, Section};
 use style::Style;
 
 use super::Atoms;
+use super::columns::positive_mass;
 use super::scan::{self, Fault, Parsed, quote};
 
 /// The sections that reach [`Atoms`].
@@ -42,7 +43,7 @@ pub(super) fn parse(text: &str, notes: &mut Vec<String>) -> Parsed<Atoms> {
                 .ok_or_else(|| Fault::at(line, format!("the Masses section leaves out type {}", atom.kind)))?,
         };
         charged |= atom.charged;
-        rows.push((scan::count(line, "the atom id", fields[0])?, line, (atom.position, atom.kind, mass)));
+        rows.push((scan::count(line, "the atom id", fields[0])?, line, (atom, mass)));
     }
     // With `atom_modify id no`, every id is 0 and the order is the file's.
     if rows.iter().any(|row| row.0 != 0) {
@@ -63,13 +64,16 @@ pub(super) fn parse(text: &str, notes: &mut Vec<String>) -> Parsed<Atoms> {
         notes.push(format!("ignored these sections: {}", ignored.join(", ")));
     }
     Ok(Atoms {
-        origin: outline.origin,
-        size: outline.size,
-        positions: rows.iter().map(|(_, _, (position, _, _))| *position).collect(),
+        cell: Some((outline.origin, outline.size)),
+        periodic: [true; 3],
+        positions: rows.iter().map(|(_, _, (atom, _))| atom.position).collect(),
         velocities,
-        masses: rows.iter().map(|(_, _, (_, _, mass))| *mass).collect(),
-        types: rows.iter().map(|(_, _, (_, kind, _))| *kind).collect(),
+        masses: rows.iter().map(|(_, _, (_, mass))| *mass).collect(),
+        types: rows.iter().map(|(_, _, (atom, _))| atom.kind).collect(),
+        species: types.names(rows.iter().map(|(_, _, (atom, _))| atom.kind).max().unwrap_or(0)),
+        radii: rows.iter().map(|(_, _, (atom, _))| atom.radius).collect(),
         sigma_epsilon: read_pair_coeffs(&outline, notes)?,
+        frames: 1,
     })
 }
 
@@ -90,6 +94,12 @@ impl<'a> Types<'a> {
         Ok(types)
     }
 
+    /// The labels of the types up to `last`, or none unless each has one.
+    fn names(&self, last: u32) -> Vec<String> {
+        let labels: HashMap<_, _> = self.labels.iter().map(|(label, kind)| (kind, label)).collect();
+        (1..=last).map(|kind| labels.get(&kind).map(ToString::to_string)).collect::<Option<_>>().unwrap_or_default()
+    }
+
     fn get(&self, line: usize, field: &str) -> Parsed<u32> {
         let number = scan::whole(field).filter(|number| (1..=u64::from(self.count)).contains(number));
         number.map(|number| number as u32).or_else(|| self.labels.get(field).copied()).ok_or_else(|| {
@@ -104,13 +114,6 @@ fn read_masses(section: &Section, types: &Types) -> Parsed<HashMap<u32, f64>> {
         Ok((types.get(line, kind)?, positive_mass(line, scan::number(line, "the mass", mass)?)?))
     };
     section.fields().map(row).collect()
-}
-
-fn positive_mass(line: usize, mass: f64) -> Parsed<f64> {
-    if mass > 0.0 && mass.is_finite() {
-        return Ok(mass);
-    }
-    Err(Fault::at(line, format!("the mass is {mass}, and must be finite and above 0")))
 }
 
 /// The velocities in the order of `ids`, which are sorted and as many as the rows.
@@ -186,6 +189,7 @@ fn read_pair_coeffs(outline: &Outline, notes: &mut Vec<String>) -> Parsed<Option
 ///
 /// That style has one mass per type, so atoms of one type and several masses are an error.
 pub fn write(out: &mut dyn io::Write, atoms: &Atoms) -> io::Result<()> {
+    let (origin, size) = atoms.cell.ok_or_else(|| io::Error::other("a LAMMPS data file needs a box"))?;
     let mut masses = HashMap::new();
     for (kind, mass) in atoms.types.iter().zip(&atoms.masses) {
         if *masses.entry(kind).or_insert(mass) != mass {
@@ -194,7 +198,7 @@ pub fn write(out: &mut dyn io::Write, atoms: &Atoms) -> io::Result<()> {
     }
     let types = atoms.types.iter().copied().max().unwrap_or(1);
     writeln!(out, "LAMMPS data file written by tensoray\n\n{} atoms\n{types} atom types\n", atoms.positions.len())?;
-    for ((axis, low), side) in ['x', 'y', 'z'].iter().zip(atoms.origin).zip(atoms.size) {
+    for ((axis, low), side) in ['x', 'y', 'z'].iter().zip(origin).zip(size) {
         writeln!(out, "{low:?} {:?} {axis}lo {axis}hi", low + side)?;
     }
     writeln!(out, "\nMasses\n")?;

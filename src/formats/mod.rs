@@ -1,14 +1,20 @@
 //! The files people bring, and the ones they take away: one module per format.
 //!
 //! A reader takes text and returns data, notes on what it assumed, or a fault with its line. None allocates from a
-//! count in a header: memory follows the rows that are really there. PNG and macrocell files are compressed, so
-//! their size is checked against a limit before they are expanded.
+//! count in a header: memory follows the rows that are really there. Gzip, PNG and macrocell files are compressed,
+//! so their expanded size is checked against a limit before it is held.
 
 mod atomic_write;
 mod canvas;
+mod cell;
+mod columns;
 mod detect;
 mod edge_list;
+mod elements;
+mod file;
+mod frames;
 pub mod lammps_data;
+mod lammps_dump;
 mod lenia;
 mod life;
 mod macrocell;
@@ -23,13 +29,14 @@ mod scan;
 mod table;
 #[cfg(test)]
 mod tests;
+pub mod xyz;
 
 use std::borrow::Cow;
-use std::fs;
 use std::path::Path;
 
 pub use atomic_write::write_atomically;
 use detect::Format;
+pub use file::bytes;
 pub use lenia::fractions;
 use scan::{Fault, Parsed};
 pub use table::Table;
@@ -38,12 +45,32 @@ use crate::error::{Error, Result};
 
 /// The extensions that the open dialog offers.
 pub const EXTENSIONS: &[&str] = &[
-    "rle", "cells", "lif", "life", "mc", "json", "png", "data", "lmp", "mtx", "mm", "txt", "dat", "csv", "tsv",
-    "edges", "edgelist", "el", "wel", "e",
+    "rle",
+    "cells",
+    "lif",
+    "life",
+    "mc",
+    "json",
+    "png",
+    "data",
+    "lmp",
+    "xyz",
+    "extxyz",
+    "dump",
+    "lammpstrj",
+    "mtx",
+    "mm",
+    "txt",
+    "dat",
+    "csv",
+    "tsv",
+    "edges",
+    "edgelist",
+    "el",
+    "wel",
+    "e",
+    "gz",
 ];
-
-/// The largest file that is read. It also keeps every node index within `u32`.
-const MAX_BYTES: u64 = 2 << 30;
 
 /// What a file holds.
 #[derive(Debug, Clone, PartialEq)]
@@ -114,20 +141,28 @@ pub struct Image {
     pub values: Vec<u8>,
 }
 
-/// Atoms in a periodic orthogonal box, in order of id. Every number is finite.
+/// Atoms in an orthogonal box or in open space, in order of id. Every number is finite.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Atoms {
-    pub origin: [f64; 3],
-    pub size: [f64; 3],
+    /// The box's lowest corner and its sides, above 0. `None` if the file has no box.
+    pub cell: Option<([f64; 3], [f64; 3])>,
+    /// All false without a cell.
+    pub periodic: [bool; 3],
     /// As in the file, so possibly outside the box.
     pub positions: Vec<[f64; 3]>,
     pub velocities: Option<Vec<[f64; 3]>>,
-    /// One per atom, 1 where the file states none.
+    /// One per atom, above 0; 1 where the file states none.
     pub masses: Vec<f64>,
-    /// One per atom, counted from 1.
+    /// One per atom, counted from 1. Species are numbered in order of first appearance.
     pub types: Vec<u32>,
+    /// The name of each type, or empty if the file has only numbers.
+    pub species: Vec<String>,
+    /// One per atom, from 0: LAMMPS gives a point particle the diameter 0.
+    pub radii: Option<Vec<f64>>,
     /// The Lennard-Jones parameters, if the file gives one pair for all types.
     pub sigma_epsilon: Option<(f64, f64)>,
+    /// How many frames the file holds.
+    pub frames: u64,
 }
 
 /// A graph as its file records it.
@@ -141,9 +176,14 @@ pub struct EdgeList {
     pub directed: Option<bool>,
 }
 
-/// Reads a file of any format that [`parse`] knows.
+/// Reads a file of any format that [`parse`] knows, also gzipped. Of a trajectory, it takes the first frame.
 pub fn read(path: &Path) -> Result<Loaded> {
-    parse(&path.display().to_string(), &bytes(path)?)
+    read_frame(path, 0)
+}
+
+/// Reads one frame of a file, counted from 0, or back from the end if negative. A file without frames has one.
+pub fn read_frame(path: &Path, frame: i64) -> Result<Loaded> {
+    parse(&path.display().to_string(), &bytes(path)?, frame)
 }
 
 /// Reads any text or CSV file as a [`Data::Table`], also one that [`read`] would take for an edge list.
@@ -157,37 +197,26 @@ fn parse_table(name: &str, bytes: &[u8]) -> Result<Loaded> {
     Ok(Loaded { data: Data::Table(table.map_err(|fault| located(name, fault))?), notes })
 }
 
-/// The whole of an ordinary file that is within the size limit.
-pub fn bytes(path: &Path) -> Result<Vec<u8>> {
-    let name = path.display().to_string();
-    let unreadable = |cause| Error::in_file(&name, format!("cannot be read: {cause}"));
-    let metadata = fs::metadata(path).map_err(unreadable)?;
-    if !metadata.is_file() {
-        let kind = if metadata.is_dir() { "a folder" } else { "a pipe or a device" };
-        return Err(Error::in_file(&name, format!("this is {kind}, not a file")));
-    }
-    if metadata.len() > MAX_BYTES {
-        let cause = format!("the file has {} bytes, past the limit of {} GiB", metadata.len(), MAX_BYTES >> 30);
-        return Err(Error::in_file(&name, cause));
-    }
-    fs::read(path).map_err(unreadable)
-}
-
 /// Reads a file's bytes in the format that its extension names or, where that does not tell, its content shows.
-pub fn parse(name: &str, bytes: &[u8]) -> Result<Loaded> {
+fn parse(name: &str, bytes: &[u8], frame: i64) -> Result<Loaded> {
     let mut notes = Vec::new();
     let data = if png::recognise(bytes) {
         png::parse(bytes, &mut notes).map(Data::Image)
     } else {
         let text = text(bytes);
         let format = detect::format(name, bytes, &text, &mut notes).map_err(|fault| located(name, fault))?;
-        let data = parse_as(format, &text, &mut notes);
-        if format == Format::EdgeList && data.is_err() && table::is_one_column(&text) {
-            return parse_table(name, bytes);
+        match parse_as(format, &text, frame, &mut notes) {
+            Err(_) if format == Format::EdgeList && table::is_one_column(&text) => {
+                notes.clear();
+                Table::parse(name, &text, &mut notes).map(Data::Table)
+            }
+            data => data,
         }
-        data
     };
-    Ok(Loaded { data: data.map_err(|fault| located(name, fault))?, notes })
+    let data = data.map_err(|fault| located(name, fault))?;
+    let frames = if let Data::Atoms(atoms) = &data { atoms.frames } else { 1 };
+    frames::index(frame, frames).map_err(|fault| located(name, fault))?;
+    Ok(Loaded { data, notes })
 }
 
 /// Reads cells from text that is no file, such as the clipboard's, in the format that its content shows. Of a single
@@ -195,7 +224,7 @@ pub fn parse(name: &str, bytes: &[u8]) -> Result<Loaded> {
 pub fn parse_cells(name: &str, text: &str) -> Result<CellPattern> {
     // A string copied out of JSON brings its quotes along.
     let text = text.trim().strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(text);
-    let data = detect::cell_format(text).and_then(|format| parse_as(format, text, &mut Vec::new()));
+    let data = detect::cell_format(text).and_then(|format| parse_as(format, text, 0, &mut Vec::new()));
     match data.map_err(|fault| located(name, fault))? {
         Data::Cells(cells) => Ok(cells),
         Data::Creatures(mut creatures) if creatures.len() == 1 => Ok(creatures.remove(0).cells),
@@ -203,7 +232,7 @@ pub fn parse_cells(name: &str, text: &str) -> Result<CellPattern> {
     }
 }
 
-fn parse_as(format: Format, text: &str, notes: &mut Vec<String>) -> Parsed<Data> {
+fn parse_as(format: Format, text: &str, frame: i64, notes: &mut Vec<String>) -> Parsed<Data> {
     match format {
         Format::Rle => rle::parse(text, notes).map(Data::Cells),
         Format::Plaintext => plaintext::parse(text, notes).map(Data::Cells),
@@ -211,6 +240,8 @@ fn parse_as(format: Format, text: &str, notes: &mut Vec<String>) -> Parsed<Data>
         Format::Macrocell => macrocell::parse(text, notes).map(Data::Cells),
         Format::Lenia => lenia::parse(text, notes).map(Data::Creatures),
         Format::LammpsData => lammps_data::parse(text, notes).map(Data::Atoms),
+        Format::LammpsDump => lammps_dump::parse(text, frame, notes).map(Data::Atoms),
+        Format::Xyz => xyz::parse(text, frame, notes).map(Data::Atoms),
         Format::Nist => nist::parse(text, notes).map(Data::Atoms),
         Format::MatrixMarket => matrix_market::parse(text, notes).map(Data::Graph),
         Format::EdgeList => edge_list::parse(text, notes).map(Data::Graph),

@@ -54,13 +54,16 @@ pub fn parse(text: &str, notes: &mut Vec<String>) -> Parsed<Atoms> {
     }
     scan::sort_by_id(&mut atoms)?;
     Ok(Atoms {
-        origin: size.map(|side| -side / 2.0),
-        size,
+        cell: Some((size.map(|side| -side / 2.0), size)),
+        periodic: [true; 3],
         positions: atoms.iter().map(|&(_, _, position)| position).collect(),
         velocities: None,
         masses: vec![1.0; atoms.len()],
         types: vec![1; atoms.len()],
+        species: Vec::new(),
+        radii: None,
         sigma_epsilon: None,
+        frames: 1,
     })
 }
 
@@ -75,7 +78,7 @@ mod tests {
             "Run 7\n8,6,4,\n2,,,\nid,x,y,z\n,,,\n1,0.1,2,-1\n2,-1.5,0,9",
         ] {
             let atoms = parse(text, &mut Vec::new()).unwrap();
-            assert_eq!((atoms.origin, atoms.size), ([-4.0, -3.0, -2.0], [8.0, 6.0, 4.0]));
+            assert_eq!(atoms.cell, Some(([-4.0, -3.0, -2.0], [8.0, 6.0, 4.0])));
             assert_eq!(atoms.positions, [[0.1, 2.0, -1.0], [-1.5, 0.0, 9.0]]);
             assert_eq!((atoms.masses, atoms.types), (vec![1.0; 2], vec![1; 2]));
         }

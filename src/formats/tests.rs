@@ -1,5 +1,8 @@
 //! What holds for every reader: detection, encodings, refusals, and no panic on any input.
 
+use std::fs;
+use std::io::Read;
+
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
@@ -10,6 +13,13 @@ const RLE: &str = "#N Glider\nx = 3, y = 3, rule = B3/S23\nbo$2bo$\n3o!\n";
 const LAMMPS: &str = "Title\n\n2 atoms\n1 atom types\n0 4 xlo xhi\n0 4 ylo yhi\n0 4 zlo zhi\n\nMasses\n\n1 2\n\n\
     Pair Coeffs\n\n1 1 1\n\nAtoms\n\n2 1 1 1 1\n1 1 2 2 2\n\nVelocities\n\n1 0 0 1\n2 0 1 0\n";
 const NIST: &str = "8.0 8.0 8.0\n2\n1 0.5 0.5 0.5\n2 -1.5 1.5 1.5\n";
+const XYZ: &str = "2\nargon\nAr 0.5 0 0\nAr 1 1 1\n1\n\nHe 2 2 2\n";
+const FEASST: &str = "2\n1 4.0 4.0 4.0\n1 0.5 0.5 0.5\n2 1.5 1.5 1.5\n";
+const EXTENDED: &str = "2\nLattice=\"4 0 0 0 4 0 0 0 4\" Origin=[1,1,1] pbc=\"T T F\" type_names=\"a%20b He\" \
+    Properties=species:S:1:type:I:1:pos:R:3:masses:R:1:momenta:R:3:radius:R:1\n\
+    X 1 0 0 0 2 1 1 1 1\nHe 2 1 1 1 4 0 0 1 1\n";
+const DUMP: &str = "ITEM: TIMESTEP\n0\nITEM: NUMBER OF ATOMS\n2\nITEM: BOX BOUNDS pp pp ff\n0 4\n0 4\n-1 4\n\
+    ITEM: ATOMS id type element xs ys z mass\n2 1 H 0.5 0.5 1 1\n1 2 O 0 1 2 16\nITEM: TIMESTEP\n1\n";
 const MATRIX: &str = "%%MatrixMarket matrix coordinate real symmetric\n3 3 2\n2 1 1.0\n3 3 0\n";
 const ARRAY: &str = "%%MatrixMarket matrix array real general\n2 2\n0\n1\n1\n0\n";
 const SNAP: &str = "# Nodes: 3 Edges: 3\n1 2 5\n2 3 5\n3 1 5\n";
@@ -21,7 +31,7 @@ const MACROCELL: &str = "[M2]\n#R B3/S23\n$$$$$$.*$..*$\n***$\n4 1 0 2 0\n5 0 0 
 const MULTISTATE: &str = "[M2]\n#R /2/3\n1 0 1 2 0\n2 1 0 0 1\n3 2 2 0 0\n4 0 3 3 0\n";
 const LENIA: &str = "[{\"code\":\">1\"},\n{\"name\":\"Blob\",\n\
     \"params\":{\"R\":5,\"T\":10,\"b\":\"1/2,1\",\"m\":0.2,\"s\":0.03},\"cells\":\".pA$2yO!\"}]\n";
-const SAMPLES: [(&str, &str); 13] = [
+const SAMPLES: [(&str, &str); 17] = [
     ("a.cells", CELLS),
     ("a.lif", LIFE_105),
     ("a.life", LIFE_106),
@@ -31,6 +41,10 @@ const SAMPLES: [(&str, &str); 13] = [
     ("a.rle", RLE),
     ("data.a", LAMMPS),
     ("a.txt", NIST),
+    ("a.xyz", XYZ),
+    ("a.xyz", FEASST),
+    ("a.extxyz", EXTENDED),
+    ("a.dump", DUMP),
     ("a.mtx", MATRIX),
     ("a.mtx", ARRAY),
     ("a.txt", SNAP),
@@ -52,6 +66,16 @@ pub fn drawn(pattern: &CellPattern) -> Vec<String> {
         rows[run.y as usize].replace_range(x..x + length, &run.state.to_string().repeat(length));
     }
     rows
+}
+
+pub fn gzipped(bytes: &[u8]) -> Vec<u8> {
+    let mut packed = Vec::new();
+    flate2::read::GzEncoder::new(bytes, flate2::Compression::fast()).read_to_end(&mut packed).unwrap();
+    packed
+}
+
+fn parse(name: &str, bytes: &[u8]) -> Result<Loaded> {
+    super::parse(name, bytes, 0)
 }
 
 fn picture() -> Vec<u8> {
@@ -122,8 +146,7 @@ fn other_formats_are_refused_by_name_or_content() {
     for (extension, content, name) in [
         ("jsonl", "[\n{\"a\": 1}]\n", "JSON"),
         ("mcl", "#MCell 4.20\n#L .A$A\n", "MCell"),
-        ("xyz", "1\nargon\nAr 0.0 0.0 0.5\n", "XYZ"),
-        ("dump", "ITEM: TIMESTEP\n0\n", "LAMMPS dump"),
+        ("pdb", "CRYST1 4.0 4.0 4.0\n", "PDB"),
         ("gr", "c roads\np sp 2 1\na 1 2 5\n", "DIMACS"),
         ("gml", "graph\n[\ndirected 1\n]\n", "GML"),
         ("graphml", "<graphml xmlns=\"\">\n", "GraphML"),
@@ -150,6 +173,40 @@ fn errors_name_the_file_and_line() {
     assert_eq!(read(&path), parse("a.rle", RLE.as_bytes()));
 }
 
+#[test]
+fn every_format_is_read_gzipped() {
+    let folder = tempfile::tempdir().unwrap();
+    let saved = |name: &str, bytes: &[u8]| {
+        let path = folder.path().join(name);
+        fs::write(&path, bytes).unwrap();
+        path
+    };
+    let picture = picture();
+    for (name, bytes) in
+        SAMPLES.map(|(name, text)| (name, text.as_bytes())).into_iter().chain([("a.png", &picture[..])])
+    {
+        // Browsers expand a download and keep its name.
+        for (suffix, content) in [(".gz", gzipped(bytes)), ("", gzipped(bytes)), (".GZ", bytes.to_vec())] {
+            assert_eq!(read(&saved(&format!("{name}{suffix}"), &content)), parse(name, bytes), "{name}{suffix}");
+        }
+    }
+    let packed = gzipped(b"x,y\n1,2\n");
+    let Data::Table(table) = read_table(&saved("a.csv.gz", &packed)).unwrap().data else { panic!("not a table") };
+    assert_eq!(table.numbers("y"), Ok(vec![2.0]));
+    assert!(read(&saved("a.gml.gz", &packed)).unwrap_err().to_string().contains("GML"));
+    for end in 2..packed.len() {
+        assert!(read(&saved("a.gz", &packed[..end])).unwrap_err().to_string().contains("gzip data is damaged"));
+    }
+}
+
+#[test]
+fn a_file_without_frames_has_one() {
+    for sample in [RLE, NIST, "1\n2\n"] {
+        assert_eq!(super::parse("a", sample.as_bytes(), -1), parse("a", sample.as_bytes()));
+        assert!(super::parse("a", sample.as_bytes(), 1).unwrap_err().to_string().contains("has 1 frame,"));
+    }
+}
+
 /// Checks what the types promise, which the rest of the crate relies on.
 fn check(data: &Data) {
     match data {
@@ -169,8 +226,16 @@ fn check(data: &Data) {
             let velocities = atoms.velocities.as_ref().unwrap_or(&atoms.positions);
             assert_eq!([atoms.masses.len(), atoms.types.len(), velocities.len()], [atoms.positions.len(); 3]);
             assert!(atoms.positions.iter().chain(velocities).flatten().all(|value| value.is_finite()));
-            assert!(atoms.size.iter().chain(&atoms.masses).all(|&value| value > 0.0 && value.is_finite()));
-            assert!(!atoms.types.contains(&0));
+            let (origin, size) = atoms.cell.unwrap_or(([0.0; 3], [1.0; 3]));
+            assert!(size.iter().chain(&atoms.masses).all(|&value| value > 0.0 && value.is_finite()));
+            assert!(
+                origin.iter().all(|value| value.is_finite()) && (atoms.cell.is_some() || atoms.periodic == [false; 3])
+            );
+            let types = 1..=if atoms.species.is_empty() { usize::MAX } else { atoms.species.len() };
+            assert!(atoms.types.iter().all(|&kind| types.contains(&(kind as usize))));
+            let radii = atoms.radii.as_ref().unwrap_or(&atoms.masses);
+            assert!(radii.len() == atoms.types.len() && radii.iter().all(|&radius| radius >= 0.0));
+            assert!(atoms.frames > 0 && !atoms.positions.is_empty());
         }
         Data::Table(table) => {
             let names = table.columns();
@@ -219,6 +284,11 @@ const PIECES: &[&str] = &[
     "18446744073709551615",
     "\nAtoms\n",
     "from,to\n",
+    ":",
+    "\\",
+    "“",
+    "1e-320",
+    "\nITEM: ATOMS ",
 ];
 
 proptest! {
@@ -228,18 +298,19 @@ proptest! {
     fn no_damage_panics_or_hangs(
         (name, sample) in select([&SAMPLES[..], &TABLES].concat()),
         edits in prop::collection::vec((any::<Index>(), 0..6usize, select(PIECES)), 1..5),
+        frame in -1..1i64,
     ) {
         let mut bytes = sample.as_bytes().to_vec();
         for (at, removed, piece) in edits {
             let at = at.index(bytes.len() + 1);
             bytes.splice(at..bytes.len().min(at + removed), piece.bytes());
         }
-        if let Ok(loaded) = parse(name, &bytes) {
+        if let Ok(loaded) = super::parse(name, &bytes, frame) {
             check(&loaded.data);
         }
         if let Ok(loaded) = parse_table(name, &bytes) {
-check(&loaded.data);
-}
+            check(&loaded.data);
+        }
         if let Ok(cells) = parse_cells(name, &text(&bytes)) {
             check(&Data::Cells(cells));
         }

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use crate::formats::cell;
 use crate::formats::scan::{self, Fault, Parsed, quote};
 
 const BOUNDS: [&str; 3] = ["xlo xhi", "ylo yhi", "zlo zhi"];
@@ -103,7 +104,6 @@ impl<'a> Outline<'a> {
     }
 
     fn read_header_line(&mut self, line: usize, content: &str) -> Parsed<()> {
-        let tilted = || Fault::at(line, "tilted (triclinic) cells are not supported: the box must be orthogonal");
         let (values, keyword) = split_keyword(content);
         match (&values[..], keyword.as_str(), BOUNDS.iter().position(|bounds| *bounds == keyword)) {
             (&[low, high], _, Some(axis)) => {
@@ -114,7 +114,16 @@ impl<'a> Outline<'a> {
                 }
             }
             ([_, _, _], "xy xz yz", _) if scan::vector(line, "the tilt", &values)? == [0.0; 3] => {}
-            (_, "xy xz yz" | "avec" | "bvec" | "cvec" | "abc origin", _) => return Err(tilted()),
+            (_, "xy xz yz", _) => return Err(cell::tilted(line)),
+            ([_, _, _], "abc origin", _) => self.origin = scan::vector(line, "the origin", &values)?,
+            ([_, _, _], "avec" | "bvec" | "cvec", _) => {
+                let (axis, vector) =
+                    (usize::from(keyword.as_bytes()[0] - b'a'), scan::vector(line, "the side", &values)?);
+                if !cell::is_along(axis, vector) || vector[axis] <= 0.0 {
+                    return Err(cell::tilted(line));
+                }
+                self.size[axis] = vector[axis];
+            }
             (&[count], _, None) if !keyword.is_empty() => {
                 self.counts.insert(keyword, (scan::count(line, "the count", count)?, line));
             }

@@ -5,8 +5,9 @@
 
 use std::f64::consts::PI;
 
+use super::Types;
 use super::outline::{Outline, Section};
-use super::{Types, positive_mass};
+use crate::formats::columns::{self, positive_mass};
 use crate::formats::scan::{self, Fault, Parsed, quote};
 
 /// Each style's columns, which three image flags may follow. Of two that fit a file, the earlier is the likelier.
@@ -38,8 +39,9 @@ pub struct Style {
 pub struct Atom {
     pub position: [f64; 3],
     pub kind: u32,
-    /// Only spheres have a mass of their own.
+    /// Only spheres have a mass and a radius of their own.
     pub mass: Option<f64>,
+    pub radius: Option<f64>,
     pub charged: bool,
 }
 
@@ -122,7 +124,7 @@ impl Style {
                 format!("atom style {name} is `{columns}` and optionally 3 image flags, but this row has {found}");
             return Err(Fault::at(line, cause));
         }
-        let mut atom = Atom { position: [0.0; 3], kind: 0, mass: None, charged: false };
+        let mut atom = Atom { position: [0.0; 3], kind: 0, mass: None, radius: None, charged: false };
         let mut volume = 1.0;
         for (column, field) in self.columns.iter().zip(fields) {
             match *column {
@@ -134,7 +136,8 @@ impl Style {
                 "z" => atom.position[2] = scan::number(line, "the coordinate", field)?,
                 "diameter" => {
                     // The density of a sphere of no size is its mass.
-                    let diameter = scan::number(line, "the diameter", field)?;
+                    let diameter = columns::size(line, field)?;
+                    atom.radius = Some(diameter / 2.0);
                     volume = if diameter == 0.0 { 1.0 } else { PI / 6.0 * diameter.powi(3) };
                 }
                 "density" => atom.mass = Some(positive_mass(line, volume * scan::number(line, "the density", field)?)?),

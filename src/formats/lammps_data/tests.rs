@@ -10,13 +10,16 @@ fn read(body: &str) -> Parsed<(Atoms, String)> {
 
 fn sample() -> Atoms {
     Atoms {
-        origin: [-1.0, 0.0, 2.0],
-        size: [4.0, 5.0, 6.0],
+        cell: Some(([-1.0, 0.0, 2.0], [4.0, 5.0, 6.0])),
+        periodic: [true; 3],
         positions: vec![[-0.5, 1.0, 2.5], [9.0, 0.5, 3.0]],
         velocities: Some(vec![[0.1 + 0.2, 1e-300, -2e22], [1.0, 2.0, 3.0]]),
         masses: vec![39.9, 4.0],
         types: vec![2, 1],
+        species: Vec::new(),
+        radii: None,
         sigma_epsilon: None,
+        frames: 1,
     }
 }
 
@@ -54,6 +57,7 @@ fn styles_are_read_with_or_without_their_name() {
 fn spheres_weigh_their_volume() {
     let (atoms, _) = read("Atoms # sphere\n1 1 2 3 0 0 0\n2 1 0 5 1 1 1\n").unwrap();
     assert!((atoms.masses[0] - 4.0 * std::f64::consts::PI).abs() < 1e-12 && atoms.masses[1] == 5.0);
+    assert_eq!(atoms.radii, Some(vec![1.0, 0.0]));
 }
 
 #[test]
@@ -61,6 +65,14 @@ fn types_may_have_labels() {
     let (atoms, _) =
         read("Atom Type Labels\n1 He\n2 Ar\nMasses\nHe 4\nAr 39.9\nAtoms\n1 Ar 0 0 0\n2 He 1 1 1").unwrap();
     assert_eq!((atoms.types, atoms.masses), (sample().types, sample().masses));
+    assert_eq!(atoms.species, ["He", "Ar"]);
+}
+
+#[test]
+fn cell_vectors_along_the_axes_are_a_box() {
+    let text = format!("2 atoms\n4 0 0 avec\n0 5 0 bvec\n0 0 6 cvec\n-1 0 2 abc origin\n{ATOMS}");
+    assert_eq!(parse(&text, &mut Vec::new()).unwrap().cell, sample().cell);
+    assert!(parse(&text.replace("0 5 0", "1 5 0"), &mut Vec::new()).unwrap_err().cause.contains("triclinic"));
 }
 
 #[test]
