@@ -11,7 +11,8 @@ pub const DIGITS: u32 = 1 << DIGIT_BITS;
 
 pub struct Sorter {
     /// Keys and values, twice. A pass goes from one side to the other; a whole sort starts and ends on the first.
-    pub sides: [(Array, Option<Array>); 2],
+    /// A third side is a source, which is only read.
+    pub sides: Vec<(Array, Option<Array>)>,
     /// The keys that a workgroup takes at a time.
     pub block: u32,
     most_stretches: u32,
@@ -19,7 +20,8 @@ pub struct Sorter {
     ranks: Option<Array>,
     scan: Kernel,
     /// Count and scatter, from each side.
-    kernels: [[Kernel; 2]; 2],
+    kernels: Vec<[Kernel; 2]>,
+    shader: Shader,
 }
 
 impl Sorter {
@@ -39,7 +41,7 @@ impl Sorter {
         };
         let block = threads * keys_per_thread;
         let column = |label| gpu.array::<u32>(label, capacity as usize);
-        let sides = [
+        let sides = vec![
             (keys.clone(), values.cloned()),
             (column("spare keys")?, values.map(|_| column("spare values")).transpose()?),
         ];
@@ -60,21 +62,31 @@ impl Sorter {
             .bind("counts", &counts)
             .bind_any("ranks", ranks.as_ref())
             .bind("totals", &gpu.table("digit totals", &[0u32; DIGITS as usize])?);
-        let from = |side: usize| -> Result<_> {
-            let (from, to) = (&sides[side], &sides[1 - side]);
-            let shader = shader.clone().bind("keys", &from.0).bind_any("values", from.1.as_ref());
+        let (scan, kernels) = (shader.kernel("scan")?, Vec::new());
+        let mut sorter = Self { scan, kernels, shader, sides, block, most_stretches, counts, ranks };
+        sorter.bind_sides()?;
+        Ok(sorter)
+    }
+
+    /// The side to which a pass from `side` writes.
+    pub fn after(side: usize) -> usize {
+        1 - side % 2
+    }
+
+    fn bind_sides(&mut self) -> Result<()> {
+        for side in self.kernels.len()..self.sides.len() {
+            let (from, to) = (&self.sides[side], &self.sides[Self::after(side)]);
+            let shader = self.shader.clone().bind("keys", &from.0).bind_any("values", from.1.as_ref());
             let shader = shader.bind("keys_out", &to.0).bind_any("values_out", to.1.as_ref());
-            Ok([shader.kernel("count")?, shader.kernel("scatter")?])
-        };
-        Ok(Self {
-            scan: shader.kernel("scan")?,
-            kernels: [from(0)?, from(1)?],
-            sides,
-            block,
-            most_stretches,
-            counts,
-            ranks,
-        })
+            self.kernels.push([shader.kernel("count")?, shader.kernel("scatter")?]);
+        }
+        Ok(())
+    }
+
+    /// Adds a side from which a sort can start and leave `keys` as they are.
+    pub fn add_source(&mut self, keys: &Array) -> Result<()> {
+        self.sides.push((keys.clone(), self.sides[0].1.clone()));
+        self.bind_sides()
     }
 
     /// Lets a ranking kernel read the keys of one side, and write the counts and the ranks.
@@ -111,7 +123,7 @@ impl Sorter {
             self.scatter(pass, digit as usize % 2, count, digit);
         }
         if passes % 2 == 1 {
-            let [(keys, values), (spare_keys, spare_values)] = &self.sides;
+            let ((keys, values), (spare_keys, spare_values)) = (&self.sides[0], &self.sides[1]);
             pass.copy(spare_keys, keys);
             spare_values.iter().zip(values).for_each(|(from, to)| pass.copy(from, to));
         }

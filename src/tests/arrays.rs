@@ -117,3 +117,14 @@ fn bad_columns_are_refused_by_name() {
             .contains("2.5 does not fit in i32")
     );
 }
+
+#[test]
+fn a_repeated_sort_sorts_its_kept_input() {
+    let scene = scene("sort", &["start.count=3000"]);
+    let mut alone = on_cpu(&scene);
+    alone.run(u64::MAX).unwrap();
+    for mut simulation in conforms("sort", &["start.count=3000"], 0).into_iter().skip(1) {
+        assert_eq!(simulation.repeat(2).unwrap().unwrap().0.steps, 2);
+        assert_eq!(simulation.observables(), alone.observables());
+    }
+}

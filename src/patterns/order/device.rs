@@ -46,6 +46,14 @@ pub trait Job: Send {
         1
     }
 
+    /// For a job that changes its values: gives it a copy of them, which it only reads.
+    fn keep_input(&mut self, _input: &Array) -> Result<()> {
+        Ok(())
+    }
+
+    /// Makes the next step start from that copy.
+    fn rewind(&mut self) {}
+
     /// Records one slice of the step after `state`, and leaves in `state` the arrays that will hold the outcome.
     fn record(&mut self, pass: &mut Pass, state: &mut DeviceColumn, slice: u32);
 }
@@ -63,54 +71,55 @@ pub struct Device {
     job: Box<dyn Job>,
     state: DeviceColumn,
     timeline: Timeline,
-    /// The values that a repeated sort goes back to.
-    input: Option<Array>,
+    /// Whether the job has been given a copy of its input.
+    kept: bool,
 }
 
 impl Device {
     pub fn new(gpu: &Gpu, order: &Order, job: Box<dyn Job>, state: DeviceColumn) -> Self {
-        Self { gpu: gpu.clone(), steps: order.steps(), job, state, timeline: Timeline::new(gpu), input: None }
+        Self { gpu: gpu.clone(), steps: order.steps(), job, state, timeline: Timeline::new(gpu), kept: false }
     }
 
-    /// Runs the job `times` times, moving on by `stride` steps after each.
-    fn run(&mut self, times: u64, stride: u32) -> Result<Progress> {
+    /// Records `steps` steps from the present one, `runs` times. A `rewound` job starts each run from its kept input.
+    fn run(&mut self, steps: u32, runs: u64, rewound: bool) -> Result<Option<Duration>> {
         self.timeline.take_busy();
-        let slices = self.job.slices();
-        let (submissions, each) = if slices == 1 { (1, times) } else { (times * u64::from(slices), 1) };
-        for submission in 0..submissions {
-            let slice = (submission % u64::from(slices)) as u32;
+        let (first, slices) = (self.state.step, self.job.slices());
+        let steps = (0..runs).flat_map(|_| first..first + steps);
+        let parts: Vec<_> = steps.flat_map(|step| (0..slices).map(move |slice| (step, slice))).collect();
+        for submission in parts.chunks(if slices == 1 { usize::MAX } else { 1 }) {
             self.timeline.run(|pass| {
-                for _ in 0..each {
+                for &(step, slice) in submission {
+                    if rewound && (step, slice) == (first, 0) {
+                        self.job.rewind();
+                    }
+                    self.state.step = step;
                     self.job.record(pass, &mut self.state, slice);
-                    self.state.step += stride * u32::from(slice + 1 == slices);
                 }
             })?;
         }
-        Ok(Progress { steps: times, busy: self.timeline.take_busy(), finished: self.state.step == self.steps })
+        self.state.step = first;
+        Ok(self.timeline.take_busy())
     }
 }
 
 impl Stepper<Order> for Device {
     fn advance(&mut self, steps: u64) -> Result<Progress> {
-        self.run(steps.min((self.steps - self.state.step).into()), 1)
+        let steps = steps.min((self.steps - self.state.step).into());
+        let busy = self.run(steps as u32, 1, false)?;
+        self.state.step += steps as u32;
+        Ok(Progress { steps, busy, finished: self.state.step == self.steps })
     }
 
     fn repeat(&mut self, runs: u64) -> Result<Option<(Progress, Duration)>> {
-        if self.steps == 1 {
-            let start = Instant::now();
-            return Ok(Some((self.run(runs, 0)?, start.elapsed())));
+        if self.steps > 1 && !self.kept {
+            let input = self.gpu.array::<u32>("input", self.state.values.bytes() as usize / 4)?;
+            self.timeline.run(|pass| pass.copy(&self.state.values, &input))?;
+            self.job.keep_input(&input)?;
+            self.kept = true;
         }
-        if self.input.is_none() {
-            let input = self.input.insert(self.gpu.array::<u32>("input", self.state.values.bytes() as usize / 4)?);
-            self.timeline.run(|pass| pass.copy(&self.state.values, input))?;
-        }
-        let (first, start) = (self.state.step, Instant::now());
-        let (progress, took) = (self.run((self.steps - first).into(), 1)?, start.elapsed());
-        // A lone submission also waits for the driver, which runs back to back would not.
-        let took = progress.busy.filter(|_| self.job.slices() == 1).unwrap_or(took);
-        self.state.step = first;
-        self.timeline.run(|pass| self.input.iter().for_each(|input| pass.copy(input, &self.state.values)))?;
-        Ok(Some((Progress::of(1, progress.busy), took)))
+        let start = Instant::now();
+        let busy = self.run((self.steps - self.state.step).max(u32::from(self.steps == 1)), runs, true)?;
+        Ok(Some((Progress::of(runs, busy), start.elapsed())))
     }
 
     fn totals(&mut self) -> Result<Column> {
@@ -123,6 +132,6 @@ impl Stepper<Order> for Device {
 
     fn edit(&mut self, range: &[u32; 2]) -> Result<()> {
         self.state.queries.write(&self.gpu, 0, &[*range])?;
-        self.run(self.state.step.into(), 0).map(drop)
+        self.run(self.state.step, 1, false).map(drop)
     }
 }

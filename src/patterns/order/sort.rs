@@ -7,64 +7,89 @@ use super::device::{DeviceColumn, Job, SLAB};
 use crate::error::Result;
 use crate::gpu::sort::{DIGITS, Sorter};
 use crate::gpu::tracer::{Bvh, Primitive};
-use crate::gpu::{Gpu, Kernel, Pass};
+use crate::gpu::{Array, Gpu, Kernel, Pass, Shader};
 use crate::patterns::Unit;
 
-/// Each pair has a kernel for each side of the sorter.
 enum Ranker {
     Ballots,
-    Products([Kernel; 2]),
-    Rays { bvh: Bvh, emit: [Kernel; 2], cast: [Kernel; 2] },
+    Products,
+    Rays(Bvh),
 }
 
 struct Sort {
     sorter: Sorter,
     ranker: Ranker,
+    shader: Shader,
+    /// The ranker's kernels, for each side of the sorter.
+    kernels: Vec<Vec<Kernel>>,
     count: u32,
     side: usize,
 }
 
 pub fn job(gpu: &Gpu, order: &Order, unit: Unit, state: &DeviceColumn, pairs: bool) -> Result<Box<dyn Job>> {
     let sorter = Sorter::over(gpu, order.number, &state.values, pairs.then_some(&state.results), unit != Unit::Plain)?;
-    let both = |shader: crate::gpu::Shader, entry| -> Result<_> {
-        Ok([sorter.attach(shader.clone(), 0).kernel(entry)?, sorter.attach(shader, 1).kernel(entry)?])
-    };
-    let shader = state.shader(gpu, "ranks", order, unit)?;
+    let mut shader = state.shader(gpu, "ranks", order, unit)?;
     let ranker = match unit {
         Unit::Plain => Ranker::Ballots,
-        Unit::Tensor { .. } | Unit::Hybrid { .. } => Ranker::Products(both(shader, "rank")?),
+        Unit::Tensor { .. } | Unit::Hybrid { .. } => Ranker::Products,
         Unit::Rays(tracer) => {
             let bvh = Bvh::new(gpu, tracer, Primitive::Box, order.count.min(SLAB))?;
-            let shader = bvh.attach(shader);
-            Ranker::Rays { bvh, emit: both(shader.clone(), "emit")?, cast: both(shader, "rank")? }
+            shader = bvh.attach(shader);
+            Ranker::Rays(bvh)
         }
     };
-    Ok(Box::new(Sort { sorter, ranker, count: order.count, side: 0 }))
+    let mut sort = Sort { sorter, ranker, shader, kernels: Vec::new(), count: order.count, side: 0 };
+    sort.bind_sides()?;
+    Ok(Box::new(sort))
+}
+
+impl Sort {
+    fn bind_sides(&mut self) -> Result<()> {
+        let entries: &[&str] = match self.ranker {
+            Ranker::Ballots => &[],
+            Ranker::Products => &["rank"],
+            Ranker::Rays(_) => &["rank", "emit"],
+        };
+        for side in self.kernels.len()..self.sorter.sides.len() {
+            let shader = self.sorter.attach(self.shader.clone(), side);
+            self.kernels.push(entries.iter().map(|entry| shader.kernel(entry)).collect::<Result<_>>()?);
+        }
+        Ok(())
+    }
 }
 
 impl Job for Sort {
     fn slices(&self) -> u32 {
-        if let Ranker::Rays { .. } = self.ranker { self.count.div_ceil(SLAB).max(1) } else { 1 }
+        if let Ranker::Rays(_) = self.ranker { self.count.div_ceil(SLAB).max(1) } else { 1 }
+    }
+
+    fn keep_input(&mut self, input: &Array) -> Result<()> {
+        self.sorter.add_source(input)?;
+        self.bind_sides()
+    }
+
+    fn rewind(&mut self) {
+        self.side = self.sorter.sides.len() - 1;
     }
 
     fn record(&mut self, pass: &mut Pass, state: &mut DeviceColumn, slice: u32) {
-        let (first, block) = (slice * SLAB, self.sorter.block);
+        let (first, block, kernels) = (slice * SLAB, self.sorter.block, &self.kernels[self.side]);
         let job = |count: u32| [first, count, 8 * state.step, self.count.div_ceil(block)];
         match &self.ranker {
             Ranker::Ballots => self.sorter.count(pass, self.side, self.count, state.step),
-            Ranker::Products(rank) => pass.run(&rank[self.side], self.count.div_ceil(block), &job(self.count)),
-            Ranker::Rays { .. } if self.count == 0 => {}
-            Ranker::Rays { bvh, emit, cast } => {
+            Ranker::Products => pass.run(&kernels[0], self.count.div_ceil(block), &job(self.count)),
+            Ranker::Rays(_) if self.count == 0 => {}
+            Ranker::Rays(bvh) => {
                 let count = SLAB.min(self.count - first);
                 let blocks = count.div_ceil(block);
-                pass.each(&emit[self.side], count, &job(count));
+                pass.each(&kernels[1], count, &job(count));
                 bvh.build(pass, count, [Vec3::ZERO, Vec3::new(blocks.next_power_of_two() as f32, DIGITS as f32, 1.0)]);
-                pass.each(&cast[self.side], count + blocks * DIGITS, &job(count));
+                pass.each(&kernels[0], count + blocks * DIGITS, &job(count));
             }
         }
         if slice + 1 == self.slices() {
             self.sorter.scatter(pass, self.side, self.count, state.step);
-            self.side ^= 1;
+            self.side = Sorter::after(self.side);
             let (keys, values) = &self.sorter.sides[self.side];
             state.values = keys.clone();
             state.results = values.as_ref().unwrap_or(&state.results).clone();
