@@ -47,3 +47,25 @@ impl Stream {
         order
     }
 }
+
+/// Wellons's `lowbias32` hash, which shaders can compute too: the twin of `scramble` in `gpu/random.wgsl`.
+#[inline(always)]
+pub fn scramble(mut x: u32) -> u32 {
+    x = x.wrapping_add(0x9e37_79b9);
+    x = (x ^ (x >> 16)).wrapping_mul(0x7feb_352d);
+    x = (x ^ (x >> 15)).wrapping_mul(0x846c_a68b);
+    x ^ (x >> 16)
+}
+
+/// Random bits for one element at one step, the same on every backend.
+#[inline(always)]
+pub fn draw(seed: u32, step: u32, element: u32) -> u32 {
+    scramble(scramble(scramble(seed) ^ step).wrapping_add(scramble(element)))
+}
+
+/// Three uniform numbers of mean zero and variance one, from ten bits each.
+#[inline(always)]
+pub fn jitter(seed: u32, step: u32, element: u32) -> glam::Vec3 {
+    let bits = draw(seed, step, element);
+    (glam::UVec3::new(bits & 1023, bits >> 10 & 1023, bits >> 20 & 1023).as_vec3() - 511.5) * (12f32.sqrt() / 1024.0)
+}

@@ -3,6 +3,7 @@
 // The view's `extent` holds the values at the foot and at the top of the picture, and whether to mark the first query
 // and its answer (1) or the two extremes (2). After `round` passes of a sort, colour shows the digit last sorted.
 #include "render/view.wgsl"
+#include "render/shade.wgsl"
 #include "gpu/keys.wgsl"
 
 const THREADS = 64u;

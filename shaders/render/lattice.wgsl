@@ -1,5 +1,6 @@
 // A lattice. Each pixel is the mean of the cells that it covers, so a world seen from afar does not shimmer.
 #include "render/view.wgsl"
+#include "render/shade.wgsl"
 #set by_word = true
 #include "patterns/stencil/lattice.wgsl"
 

@@ -1,9 +1,8 @@
 // A graph. Edges and vertices add light to the canvas, and `colour_at` compresses it, so that crowds glow.
 #include "render/view.wgsl"
+#include "render/shade.wgsl"
 
 const THREADS = 64u;
-// Canvas units in a unit of light.
-const UNIT = 4096.0;
 const UNREACHED = vec3(0.03, 0.036, 0.06);
 
 var<storage, read> places: array<vec2<f32>>;
@@ -23,15 +22,6 @@ fn light_of(value: u32) -> vec3<f32> {
     return ramp(0.98 - 0.8 * f32(value) / view.range) * (1.0 + 2.0 * fresh) + 0.9 * fresh;
 }
 
-fn add_light(pixel: vec2<i32>, light: vec3<f32>) {
-    if on_screen(pixel) {
-        let units = vec3<u32>(light * UNIT + 0.5);
-        atomicAdd(&canvas[canvas_at(pixel)], units.r);
-        atomicAdd(&canvas[canvas_at(pixel) + 1u], units.g);
-        atomicAdd(&canvas[canvas_at(pixel) + 2u], units.b);
-    }
-}
-
 @compute @workgroup_size(THREADS)
 fn draw_edges(thread: Thread) {
     let edge = thread_index(thread, THREADS);
@@ -45,18 +35,9 @@ fn draw_edges(thread: Thread) {
     let strength = min(0.8, 0.22 * view.scale * view.scale / (f32(view.edges) * length(span) + 1.0));
     let light = light_of(max(values[ends.x], values[ends.y])) * strength;
 
-    let safe = select(span, vec2(1e-6), abs(span) < vec2(1e-6));
-    let entries = min(-start / safe, (2.0 * middle() - start) / safe);
-    let exits = max(-start / safe, (2.0 * middle() - start) / safe);
-    let first = max(max(entries.x, entries.y), 0.0);
-    let longer = max(abs(safe.x), abs(safe.y));
-    let steps = i32(min((min(min(exits.x, exits.y), 1.0) - first) * longer, 16384.0));
-    let side = select(vec2(1, 0), vec2(0, 1), abs(span.x) > abs(span.y));
-    for (var k = 0; k <= steps; k++) {
-        let point = start + span * (first + f32(k) / longer) - 0.5 * vec2<f32>(side);
-        let share = dot(fract(point), vec2<f32>(side));
-        add_light(vec2<i32>(floor(point)), light * (1.0 - share));
-        add_light(vec2<i32>(floor(point)) + side, light * share);
+    let line = line_between(start, start + span);
+    for (var k = 0; k < line.steps; k++) {
+        light_line(line, line.first + f32(k) * line.stride, light);
     }
 }
 
@@ -86,9 +67,5 @@ fn draw_vertices(thread: Thread) {
 }
 
 fn colour_at(pixel: vec2<i32>) -> vec3<f32> {
-    let at = canvas_at(pixel);
-    let light = vec3<f32>(vec3(atomicLoad(&canvas[at]), atomicLoad(&canvas[at + 1u]), atomicLoad(&canvas[at + 2u]))) / UNIT;
-    // By the brightest channel, which keeps the hue.
-    let peak = max(max(light.r, light.g), max(light.b, 1e-4));
-    return backdrop(pixel) + light * (1.0 - exp(-peak)) / peak;
+    return backdrop(pixel) + light_at(pixel);
 }

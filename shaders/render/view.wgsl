@@ -1,4 +1,4 @@
-// What every picture shares. The including shader defines `colour_at(pixel)`, in linear light.
+// What every picture shares.
 
 struct View {
     eye: vec3<f32>,
@@ -15,6 +15,10 @@ struct View {
     edges: u32,
     centre: vec2<f32>,
     round: u32,
+    colouring: u32,
+    // The sides of a cell of the search, and the z beyond which particles are hidden.
+    cells: vec3<f32>,
+    cut: f32,
     pixels: vec2<i32>,
 }
 
@@ -37,9 +41,9 @@ fn on_screen(pixel: vec2<i32>) -> bool {
     return all((pixel >= vec2(0)) & (pixel < view.pixels));
 }
 
-// The first of a pixel's three words.
+// The first of a pixel's words.
 fn canvas_at(pixel: vec2<i32>) -> u32 {
-    return 3u * u32(pixel.y * view.pixels.x + pixel.x);
+    return CANVAS_WORDS * u32(pixel.y * view.pixels.x + pixel.x);
 }
 
 // A soft pool of light behind things that float.
@@ -48,14 +52,52 @@ fn backdrop(pixel: vec2<i32>) -> vec3<f32> {
     return BACKDROP + vec3(0.004, 0.005, 0.011) * exp(-0.9 * dot(offset, offset));
 }
 
-@compute @workgroup_size(64)
-fn shade(thread: Thread) {
-    let across = div_ceil(u32(view.pixels.x), 8u);
-    let block = vec2(group_index(thread) % across, group_index(thread) / across);
-    let pixel = vec2<i32>(8u * block + vec2(thread.local % 8u, thread.local / 8u));
-    if on_screen(pixel) {
-        // A little noise keeps dark gradients from banding.
-        let noise = fract(52.98 * fract(dot(vec2<f32>(pixel), vec2(0.0671, 0.00584)))) - 0.5;
-        textureStore(picture, pixel, vec4(pow(saturate(colour_at(pixel)), vec3(1.0 / 2.2)) + noise / 255.0, 1.0));
+// Canvas units in a unit of light.
+const UNIT = 4096.0;
+
+fn add_light(pixel: vec2<i32>, light: vec3<f32>) {
+    let units = vec3<u32>(light * UNIT + 0.5);
+    if on_screen(pixel) && any(units > vec3(0u)) {
+        atomicAdd(&canvas[canvas_at(pixel)], units.r);
+        atomicAdd(&canvas[canvas_at(pixel) + 1u], units.g);
+        atomicAdd(&canvas[canvas_at(pixel) + 2u], units.b);
     }
+}
+
+// The light that was added, compressed by its brightest channel, which keeps the hue and lets crowds glow.
+fn light_at(pixel: vec2<i32>) -> vec3<f32> {
+    let at = canvas_at(pixel);
+    let units = vec3(atomicLoad(&canvas[at]), atomicLoad(&canvas[at + 1u]), atomicLoad(&canvas[at + 2u]));
+    let light = vec3<f32>(units) / UNIT;
+    let peak = max(max(light.r, light.g), max(light.b, 1e-4));
+    return light * (1.0 - exp(-peak)) / peak;
+}
+
+// The part of a line that is on screen, as shares of it: `steps` points, a `stride` apart, from `first`.
+struct Line {
+    start: vec2<f32>,
+    span: vec2<f32>,
+    first: f32,
+    stride: f32,
+    steps: i32,
+}
+
+fn line_between(start: vec2<f32>, end: vec2<f32>) -> Line {
+    let span = select(end - start, vec2(1e-6), abs(end - start) < vec2(1e-6));
+    let entries = min(-start / span, (2.0 * middle() - start) / span);
+    let exits = max(-start / span, (2.0 * middle() - start) / span);
+    let first = max(max(entries.x, entries.y), 0.0);
+    let longer = max(abs(span.x), abs(span.y));
+    let steps = clamp((min(min(exits.x, exits.y), 1.0) - first) * longer, 0.0, 16384.0);
+    return Line(start, span, first, 1.0 / longer, i32(ceil(steps)));
+}
+
+// Lights the two pixels between which the line passes. One shorter than a pixel is as much fainter.
+fn light_line(line: Line, share: f32, light: vec3<f32>) {
+    let side = select(vec2(1, 0), vec2(0, 1), abs(line.span.x) > abs(line.span.y));
+    let point = line.start + line.span * share - 0.5 * vec2<f32>(side);
+    let across = dot(fract(point), vec2<f32>(side));
+    let left = light * saturate((1.0 - share) / line.stride);
+    add_light(vec2<i32>(floor(point)), left * (1.0 - across));
+    add_light(vec2<i32>(floor(point)) + side, left * across);
 }

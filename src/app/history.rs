@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use crate::measure::Spread;
 use crate::measure::energy::{Meter, Power};
 use crate::models::Observables;
+use crate::patterns::neighbours::Upkeep;
 use crate::patterns::{Backend, Progress};
 
 /// Batches are merged into samples of at least this long.
@@ -51,6 +52,7 @@ pub struct History {
     pub figures: BTreeMap<Backend, Figures>,
     /// Each observable that is a number, against the step.
     pub traces: BTreeMap<String, VecDeque<[f64; 2]>>,
+    pub upkeep: Option<(Backend, Upkeep)>,
     /// Since when the run has gone on at one pace on one backend.
     steady: Option<Instant>,
 }
@@ -77,6 +79,7 @@ impl History {
         if progress.steps == 0 {
             return;
         }
+        self.upkeep = progress.upkeep.map(|upkeep| (backend, upkeep));
         let began = Instant::now() - wall;
         let steady = *self.steady.get_or_insert(began);
         let (steps, busy) = (progress.steps, progress.busy.unwrap_or(wall));

@@ -16,6 +16,19 @@ pub const FAINT: Color32 = Color32::from_rgb(100, 106, 126);
 pub const ACCENT: Color32 = Color32::from_rgb(76, 88, 150);
 pub const WARNING: Color32 = Color32::from_rgb(255, 138, 128);
 pub const CURVES: [Color32; 2] = [TEXT, Color32::from_rgb(140, 152, 240)];
+/// Negative and positive.
+pub const SIGNS: [Color32; 2] = [Color32::from_rgb(190, 80, 20), Color32::from_rgb(20, 120, 190)];
+/// The types of particle, as `render/particles.wgsl` paints them.
+pub const TYPES: [Color32; 8] = [
+    Color32::from_rgb(230, 159, 0),
+    Color32::from_rgb(86, 180, 233),
+    Color32::from_rgb(0, 177, 128),
+    Color32::from_rgb(240, 228, 66),
+    Color32::from_rgb(204, 121, 167),
+    Color32::from_rgb(43, 97, 205),
+    Color32::from_rgb(220, 81, 31),
+    Color32::from_rgb(230, 230, 237),
+];
 
 /// From Okabe and Ito's set, which stays distinct to colour-blind eyes.
 pub fn backend(backend: Backend) -> Color32 {

@@ -164,6 +164,7 @@ impl Runner {
                     // A slider sends faster than a model can be rebuilt, and only its last value matters.
                     (Command::Edit(key, _), Some(Command::Edit(next, _))) if key.name == next.name => continue,
                     (Command::Touch(Touch::Span(_)), Some(Command::Touch(Touch::Span(_)))) => continue,
+                    (Command::Touch(Touch::Stir { .. }), Some(Command::Touch(Touch::Stir { .. }))) => continue,
                     (Command::Touch(_), _) => {}
                     _ => self.status.history.interrupt(),
                 }

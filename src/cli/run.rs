@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::table::{row, table};
 use super::{Options, print, print_notes};
 use crate::error::{Error, Result};
+use crate::models::Observables;
 use crate::patterns::Backend;
 use crate::render;
 use crate::sim::Simulation;
@@ -24,6 +25,9 @@ pub struct Arguments {
     /// Go on to the next backend of the list after every N steps
     #[arg(long, value_name = "N", requires = "backend")]
     switch_every: Option<NonZeroU64>,
+    /// Also report the observables at the start and after every N steps
+    #[arg(long, value_name = "N")]
+    observe_every: Option<NonZeroU64>,
     /// Write the last state, in the format of the extension; .toml is a scene that resumes from it
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
@@ -55,18 +59,27 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
         machine.gpu()?;
     }
 
-    let mut left =
-        arguments.steps.unwrap_or(if simulation.loaded().model.finishes() { u64::MAX } else { DEFAULT_STEPS });
-    for &backend in backends.iter().cycle() {
-        if left == 0 || simulation.finished() {
+    let steps = arguments.steps.unwrap_or(if simulation.loaded().model.finishes() { u64::MAX } else { DEFAULT_STEPS });
+    let [switch_every, observe_every] =
+        [arguments.switch_every, arguments.observe_every].map(|every| every.map_or(u64::MAX, u64::from));
+    let (start, mut trace) = (simulation.step(), Vec::new());
+    loop {
+        let done = simulation.step() - start;
+        if arguments.observe_every.is_some() && done % observe_every == 0 && done / observe_every == trace.len() as u64
+        {
+            let mut entry = Observables::from_iter([("step".to_owned(), simulation.step().into())]);
+            entry.extend(simulation.observables()?.into_iter().filter(|(_, value)| !value.is_array()));
+            trace.push(entry);
+        }
+        if done == steps || simulation.finished() {
             break;
         }
+        let backend = backends[(done / switch_every % backends.len() as u64) as usize];
         if backend != simulation.backend() {
             simulation.switch(backend)?;
         }
-        let steps = arguments.switch_every.map_or(left, |every| left.min(every.get()));
-        simulation.run(steps)?;
-        left -= steps;
+        simulation
+            .run((steps - done).min(switch_every - done % switch_every).min(observe_every - done % observe_every))?;
     }
 
     let observables = simulation.observables()?;
@@ -77,7 +90,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
         render::save_png(&mut simulation, IMAGE_SIZE, path)?;
     }
     let on_gpu = backends.iter().copied().find(|&backend| backend != Backend::Cpu);
-    let report = json!({
+    let mut report = json!({
         "scene": simulation.scene().name(),
         "model": simulation.scene().model(),
         "backend": backends.iter().map(|backend| backend.name()).collect::<Vec<_>>().join(","),
@@ -87,7 +100,17 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
         "observables": observables,
         "state_hash": simulation.state_hash()?,
     });
-    print(if options.json { report.to_string() } else { table(&flattened(&report)) })
+    if options.json {
+        if !trace.is_empty() {
+            report["trace"] = json!(trace);
+        }
+        return print(report);
+    }
+    if let Some(first) = trace.first() {
+        let rows = trace.iter().map(|entry| entry.values().map(Value::to_string).collect());
+        print(table(&std::iter::once(first.keys().cloned().collect()).chain(rows).collect::<Vec<_>>()) + "\n")?;
+    }
+    print(table(&flattened(&report)))
 }
 
 fn check_folder(path: &Path) -> Result<()> {

@@ -79,6 +79,15 @@ impl Gpu {
 }
 
 impl Shader {
+    /// Another file, with the same constants and resources.
+    pub fn of(self, name: &str) -> Self {
+        Self { file: format!("{name}.wgsl"), ..self }
+    }
+
+    pub fn gpu(&self) -> &Gpu {
+        &self.gpu
+    }
+
     pub fn define(mut self, name: &'static str, value: impl serde::Serialize) -> Self {
         self.values.insert(name, Value::from_serialize(value));
         self
@@ -109,7 +118,7 @@ impl Shader {
 
     /// Vouches that workgroup memory is never indexed out of bounds. Vulkan guards buffers itself, so there the bounds
     /// checks, which can cost a third of a kernel's registers, are then left out.
-    pub(super) fn trusted(self) -> Self {
+    pub fn trusted(self) -> Self {
         Self { checked: self.gpu.caps.info.backend != wgpu::Backend::Vulkan, ..self }
     }
 

@@ -8,18 +8,22 @@ use super::{Array, Gpu, Kernel};
 use crate::error::Result;
 
 const MOST_WORKGROUPS: u32 = 65_535;
-const STAMP_BYTES: u64 = 16;
+/// The start and the end of a submission, and of one part of it.
+const STAMPS: u32 = 4;
+const STAMP_BYTES: u64 = 8 * STAMPS as u64;
 
 /// Commands being recorded. Consecutive dispatches share one compute pass.
 pub struct Pass {
     // Declared first because it must end before the encoder does.
     open: Option<wgpu::ComputePass<'static>>,
     encoder: wgpu::CommandEncoder,
+    queries: Option<wgpu::QuerySet>,
+    has_timed_part: bool,
 }
 
 impl Pass {
     pub fn new(gpu: &Gpu) -> Self {
-        Self { open: None, encoder: gpu.encoder() }
+        Self { open: None, encoder: gpu.encoder(), queries: None, has_timed_part: false }
     }
 
     /// Runs `groups` workgroups, and perhaps a few more: large counts are folded into two dimensions.
@@ -75,7 +79,19 @@ impl Pass {
         self.encoder
     }
 
-    fn stamp(&mut self, query_set: &wgpu::QuerySet, index: u32) {
+    /// Records a part of the submission that, if it is `wanted`, is timed apart. There can be one.
+    pub fn timed(&mut self, wanted: bool, record: impl FnOnce(&mut Self)) {
+        if !wanted {
+            return record(self);
+        }
+        self.stamp(2);
+        record(self);
+        self.stamp(3);
+        self.has_timed_part = true;
+    }
+
+    fn stamp(&mut self, index: u32) {
+        let Some(query_set) = &self.queries.clone() else { return };
         let writes = wgpu::ComputePassTimestampWrites {
             query_set,
             beginning_of_pass_write_index: None,
@@ -92,12 +108,13 @@ pub struct Timeline {
     staging: wgpu::Buffer,
     /// `None` once a submission could not be timed.
     busy: Option<Duration>,
+    last: Option<(Duration, Duration)>,
 }
 
 impl Timeline {
     pub fn new(gpu: &Gpu) -> Self {
         let stamps = gpu.caps.timestamps().then(|| {
-            let queries = wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: 2 };
+            let queries = wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: STAMPS };
             let resolved = wgpu::BufferDescriptor {
                 label: Some("timestamps"),
                 size: STAMP_BYTES,
@@ -106,7 +123,7 @@ impl Timeline {
             };
             (gpu.device.create_query_set(&queries), gpu.device.create_buffer(&resolved))
         });
-        Self { gpu: gpu.clone(), stamps, staging: gpu.staging(256), busy: Some(Duration::ZERO) }
+        Self { gpu: gpu.clone(), stamps, staging: gpu.staging(256), busy: Some(Duration::ZERO), last: None }
     }
 
     /// Runs what `record` records.
@@ -129,28 +146,37 @@ impl Timeline {
         read: impl FnOnce(&[u8]) -> T,
     ) -> Result<T> {
         let mut pass = Pass::new(&self.gpu);
-        if let Some((queries, _)) = &self.stamps {
-            pass.stamp(queries, 0);
-        }
+        pass.queries = self.stamps.as_ref().map(|stamps| stamps.0.clone());
+        pass.stamp(0);
         record(&mut pass);
+        pass.stamp(1);
+        let has_timed_part = pass.has_timed_part;
         if let Some((queries, resolved)) = &self.stamps {
-            pass.stamp(queries, 1);
-            pass.encoder().resolve_query_set(queries, 0..2, resolved, 0);
+            pass.encoder().resolve_query_set(queries, 0..if has_timed_part { STAMPS } else { 2 }, resolved, 0);
             pass.encoder().copy_buffer_to_buffer(resolved, 0, &self.staging, 0, STAMP_BYTES);
         }
         if let Some(table) = table {
             pass.encoder().copy_buffer_to_buffer(&table.bands[0], 0, &self.staging, STAMP_BYTES, table.bytes());
         }
-        let ([start, end], value) = self.gpu.finish(pass.into_encoder(), &self.staging, |bytes| {
+        let ([whole, part], value) = self.gpu.finish(pass.into_encoder(), &self.staging, |bytes| {
             let (stamps, rest) = bytes.split_at(STAMP_BYTES as usize);
-            (bytemuck::pod_read_unaligned::<[u64; 2]>(stamps), read(rest))
+            (bytemuck::pod_read_unaligned::<[[u64; 2]; 2]>(stamps), read(rest))
         })?;
-        // Some drivers now and then give a zero, or a clock that runs backwards.
-        let ticks = end.checked_sub(start).filter(|_| start > 0);
         let period = f64::from(self.gpu.queue.get_timestamp_period());
-        self.busy =
-            self.busy.zip(ticks).map(|(busy, ticks)| busy + Duration::from_nanos((ticks as f64 * period) as u64));
+        // Some drivers now and then give a zero, or a clock that runs backwards.
+        let time = |[start, end]: [u64; 2]| {
+            end.checked_sub(start)
+                .filter(|_| start > 0)
+                .map(|ticks| Duration::from_nanos((ticks as f64 * period) as u64))
+        };
+        self.busy = self.busy.zip(time(whole)).map(|(busy, time)| busy + time);
+        self.last = time(whole).zip(if has_timed_part { time(part) } else { Some(Duration::ZERO) });
         Ok(value)
+    }
+
+    /// The GPU's time for the last submission, and for the part of it that was timed apart.
+    pub fn last(&self) -> Option<(Duration, Duration)> {
+        self.last
     }
 
     /// The GPU's time since the last call, if every submission was timed.

@@ -10,6 +10,7 @@ use serde::Serialize;
 use super::Spread;
 use super::energy::{Meter, Source};
 use crate::error::Result;
+use crate::patterns::neighbours::Upkeep;
 use crate::sim::{Pacer, Simulation};
 
 const BATCH_TIME: Duration = Duration::from_millis(40);
@@ -34,6 +35,9 @@ pub struct Measured {
     pub energy_source: Source,
     /// Loading and compiling.
     pub preparation_ms: f64,
+    /// For particles, how their lists were kept at the end.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lists: Option<Upkeep>,
     pub verified: bool,
 }
 
@@ -42,6 +46,7 @@ struct Sample {
     count: u64,
     wall: Duration,
     busy: Option<Duration>,
+    upkeep: Option<Upkeep>,
 }
 
 fn sample(simulation: &mut Simulation, pacer: &mut Pacer) -> Result<Sample> {
@@ -50,12 +55,12 @@ fn sample(simulation: &mut Simulation, pacer: &mut Pacer) -> Result<Sample> {
         None if simulation.loaded().model.finishes() => {
             simulation.reset()?;
             let (progress, wall) = simulation.advance(u64::MAX)?;
-            return Ok(Sample { count: 1, wall, busy: progress.busy });
+            return Ok(Sample { count: 1, wall, busy: progress.busy, upkeep: None });
         }
         None => simulation.advance(pacer.batch())?,
     };
     pacer.record(progress.steps, wall);
-    Ok(Sample { count: progress.steps, wall, busy: progress.busy })
+    Ok(Sample { count: progress.steps, wall, busy: progress.busy, upkeep: progress.upkeep })
 }
 
 /// Times `simulation` for `duration`. It began to be loaded at `loading`.
@@ -101,6 +106,7 @@ pub fn measure(simulation: &mut Simulation, meter: &Meter, duration: Duration, l
         joules: power.watts * seconds,
         energy_source: power.source,
         preparation_ms: 1e3 * preparation.as_secs_f64(),
+        lists: samples.last().and_then(|sample| sample.upkeep),
         verified: right_at_first && simulation.advance_checked(u64::MAX)?.passes(),
     })
 }

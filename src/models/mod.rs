@@ -12,7 +12,9 @@ use std::io;
 use std::sync::Arc;
 
 pub use array::STATE_KEYS;
-pub use picture::{Diagram, Drawing, Picture};
+use glam::Vec3;
+pub use particle::{COLOUR, CUT, FRAME, OVERLAY, TRAILS};
+pub use picture::{Diagram, Drawing, Picture, Spheres};
 pub use running::{Launch, Running};
 use settings::{Holds, Key, Settings};
 
@@ -26,6 +28,9 @@ pub const KINDS: &[&Kind] = &[
     &cellular::lenia::KIND,
     &cellular::gray_scott::KIND,
     &particle::lennard_jones::KIND,
+    &particle::particle_life::KIND,
+    &particle::boids::KIND,
+    &particle::grains::KIND,
     &graph::bfs::KIND,
     &array::SORT,
     &array::SUM,
@@ -96,6 +101,15 @@ pub enum Touch {
     },
     /// A drag between two positions of an array.
     Span([f32; 2]),
+    /// A click on a particle or a node, or on none.
+    Pick(Option<u32>),
+    /// A hand around a line of sight, which moves particles `along` a direction or else pushes them away.
+    Stir {
+        origin: Vec3,
+        direction: Vec3,
+        radius: f32,
+        along: Option<Vec3>,
+    },
 }
 
 impl Touch {

@@ -11,14 +11,38 @@ use crate::patterns::stencil::{DeviceCells, Weights};
 #[derive(Clone)]
 pub enum Picture {
     /// Cells by state, or a field by its first channel, whose value `full` takes the end of the palette.
-    Lattice { cells: DeviceCells, full: f32 },
-    /// Spheres, coloured by their speed against a `typical` one.
-    Spheres { particles: DeviceParticles, radius: f32, typical_speed: f32 },
+    Lattice {
+        cells: DeviceCells,
+        full: f32,
+    },
+    Spheres(Spheres),
     /// Vertices, coloured by their value, which is a round from 0 to the drawing's `depth` or else unreached.
-    Network { vertices: DeviceVertices, drawing: Arc<Drawing> },
+    Network {
+        vertices: DeviceVertices,
+        drawing: Arc<Drawing>,
+    },
     /// An array, drawn from `scale[0]` up to `scale[1]`. The first `marks` results are positions to point at, and one
     /// alone answers the first query. A sort has made `passes` passes.
-    Bars { bars: Array, column: DeviceColumn, number: Number, count: u32, scale: [f32; 2], marks: u32, passes: u32 },
+    Bars {
+        bars: Array,
+        column: DeviceColumn,
+        number: Number,
+        count: u32,
+        scale: [f32; 2],
+        marks: u32,
+        passes: u32,
+    },
+}
+
+#[derive(Clone)]
+pub struct Spheres {
+    pub particles: DeviceParticles,
+    /// The radius of all or, if they are `sized` by their tags, a typical one.
+    pub radius: f32,
+    pub sized: bool,
+    /// These take the middle of the palette.
+    pub typical_speed: f32,
+    pub typical_neighbours: f32,
 }
 
 /// Where a graph's vertices lie, within the unit square, and which edges to draw.

@@ -121,6 +121,8 @@ impl<M: Model> Running for Run<M> {
         let steps = steps.min(self.model.pattern().steps_per_check());
         let before = self.state()?;
         let progress = self.stepper.advance(steps)?;
+        // A run that is about to blow up stops short.
+        let steps = if progress.finished { steps } else { progress.steps };
         let after = self.state()?;
         Ok((progress, self.model.pattern().check(&before, &after, steps)))
     }

@@ -24,8 +24,11 @@ pub enum Holds {
     Number(f64, f64),
     Whole(i64, i64),
     /// One for each of this many axes, or one for all.
-    Numbers(usize, f64, f64),
     Wholes(usize, i64, i64),
+    /// One for each of two or three axes, or one for all, as a list of that length.
+    Axes(&'static Holds),
+    /// Square, up to this side, with entries from −1 to 1.
+    Matrix(usize),
     Choice(&'static [&'static str]),
     Text,
     Flag,
@@ -76,7 +79,18 @@ impl Holds {
             (Self::Number(..) | Self::Whole(..), Value::String(text)) => {
                 self.admit(&Value::Float(text.trim().parse().ok()?), spelt)
             }
-            (Self::Numbers(axes, low, high), _) => each(axes, Self::Number(low, high)),
+            (Self::Axes(one), _) => each(value.as_array().map_or(1, |values| values.len().clamp(1, 3)), *one),
+            (Self::Matrix(most), Value::Array(rows)) if (1..=most).contains(&rows.len()) => {
+                let row = |row: &Value| {
+                    let entries = row.as_array().filter(|entries| entries.len() == rows.len())?;
+                    entries
+                        .iter()
+                        .map(|entry| Self::Number(-1.0, 1.0).admit(entry, spelt))
+                        .collect::<Option<_>>()
+                        .map(Value::Array)
+                };
+                rows.iter().map(row).collect::<Option<_>>().map(Value::Array)
+            }
             (Self::Wholes(axes, low, high), _) => each(axes, Self::Whole(low, high)),
             (Self::Choice(names), Value::String(name)) => {
                 names.iter().find(|known| known.eq_ignore_ascii_case(name.trim())).map(|&known| known.into())
@@ -104,7 +118,8 @@ impl Display for Holds {
             Self::Number(low, high) => write!(f, "a number from {} to {}", short(low), short(high)),
             Self::Whole(low, i64::MAX) => write!(f, "a whole number from {low} up"),
             Self::Whole(low, high) => write!(f, "a whole number from {low} to {high}"),
-            Self::Numbers(axes, low, high) => write!(f, "{}, or a list of {axes}", Self::Number(low, high)),
+            Self::Axes(one) => write!(f, "{one}, or a list with one for each axis"),
+            Self::Matrix(most) => write!(f, "up to {most} lists of as many numbers from -1 to 1"),
             Self::Wholes(axes, low, high) => write!(f, "{}, or a list of {axes}", Self::Whole(low, high)),
             Self::Choice(names) => write!(f, "\"{}\"", names.join("\" or \"")),
             Self::Text => write!(f, "text"),

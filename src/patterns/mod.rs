@@ -142,11 +142,13 @@ pub struct Progress {
     pub busy: Option<Duration>,
     /// No further step would change anything.
     pub finished: bool,
+    /// How neighbour lists have been kept lately.
+    pub upkeep: Option<neighbours::Upkeep>,
 }
 
 impl Progress {
     pub fn of(steps: u64, busy: Option<Duration>) -> Self {
-        Self { steps, busy, finished: false }
+        Self { steps, busy, ..Self::default() }
     }
 }
 

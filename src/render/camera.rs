@@ -67,7 +67,14 @@ impl Camera {
         self.flat(Vec2::new(count.max(1) as f32, f32::MIN_POSITIVE), pixels, 0.94)
     }
 
+    /// A world with no depth is seen from straight above, with y upwards.
     pub fn perspective(&self, world: Vec3, pixels: Vec2) -> Perspective {
+        if world.z == 0.0 {
+            let (flat, height) = (self.flat(world.truncate(), pixels, 0.97), 4.0 * world.length());
+            let (eye, focal_length) =
+                (Vec3::new(flat.centre.x, world.y - flat.centre.y, height), flat.pixels_per_unit * height);
+            return Perspective { eye, right: Vec3::X, down: -Vec3::Y, forward: -Vec3::Z, focal_length };
+        }
         let forward =
             -Vec3::new(self.pitch.cos() * self.yaw.sin(), self.pitch.sin(), self.pitch.cos() * self.yaw.cos());
         let right = forward.cross(Vec3::Y).normalize();

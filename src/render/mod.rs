@@ -6,6 +6,7 @@
 mod camera;
 pub mod palette;
 mod png;
+mod spheres;
 
 use std::sync::Arc;
 
@@ -13,10 +14,41 @@ use bytemuck::{Pod, Zeroable};
 pub use camera::{Camera, Flat};
 use glam::{UVec2, Vec2};
 pub use png::save_png;
+pub use spheres::line_of_sight;
 
 use crate::error::Result;
 use crate::gpu::{Array, Gpu, Pass, Shader};
-use crate::models::{Drawing, Picture};
+use crate::models::settings::{Holds, Key};
+use crate::models::{COLOUR, CUT, Drawing, OVERLAY, Picture, TRAILS};
+use crate::scene::Loaded;
+
+/// Words of the canvas for each pixel: three of light, a depth, and who has it.
+const CANVAS_WORDS: u32 = 5;
+
+/// The `view` keys.
+pub struct Look {
+    palette: String,
+    /// The place of `view.colour` among its choices.
+    colouring: u32,
+    cut: f32,
+    trails: bool,
+    overlay: bool,
+}
+
+impl Look {
+    pub(crate) fn of(loaded: &Loaded) -> Self {
+        let value = |key: &Key| loaded.settings.peek(key).ok().flatten();
+        let flag = |key: &Key| value(key) == Some(true.into());
+        let Holds::Choice(names) = COLOUR.holds else { unreachable!("the key is a choice") };
+        Self {
+            palette: loaded.palette(),
+            colouring: names.iter().position(|&name| value(&COLOUR) == Some(name.into())).unwrap_or(0) as u32,
+            cut: value(&CUT).and_then(|cut| cut.as_float()).unwrap_or(0.0) as f32,
+            trails: flag(&TRAILS),
+            overlay: flag(&OVERLAY),
+        }
+    }
+}
 
 /// `View` in WGSL. Each kind of picture reads the fields that concern it.
 #[repr(C)]
@@ -36,9 +68,11 @@ struct View {
     edges: u32,
     centre: [f32; 2],
     round: u32,
-    padding: u32,
+    colouring: u32,
+    cells: [f32; 3],
+    cut: f32,
     pixels: [u32; 2],
-    more_padding: [u32; 2],
+    padding: [u32; 2],
 }
 
 pub struct Renderer {
@@ -46,12 +80,13 @@ pub struct Renderer {
     size: UVec2,
     pub texture: wgpu::Texture,
     pub target: wgpu::TextureView,
-    /// Three words a pixel, on which points and lines are gathered.
+    /// Where points and lines are gathered.
     canvas: Array,
     view: Array,
     palette: Array,
     /// The graph on the GPU: places and edges.
     drawing: Option<(Arc<Drawing>, [Array; 2])>,
+    trails: Option<spheres::Trails>,
 }
 
 impl Renderer {
@@ -74,10 +109,11 @@ impl Renderer {
             size: size.into(),
             target: texture.create_view(&Default::default()),
             texture,
-            canvas: gpu.array::<u32>("canvas", 3 * size[0] as usize * size[1] as usize)?,
+            canvas: gpu.array::<u32>("canvas", CANVAS_WORDS as usize * size[0] as usize * size[1] as usize)?,
             view: gpu.uniform("view", &View::zeroed())?,
             palette: gpu.table("palette", &[[0f32; 4]; palette::STOPS])?,
             drawing: None,
+            trails: None,
             gpu,
         })
     }
@@ -88,10 +124,10 @@ impl Renderer {
 
     fn shader(&self, name: &str) -> Shader {
         let shader = self.gpu.shader(&format!("render/{name}")).bind("view", &self.view).bind("palette", &self.palette);
-        shader.bind("canvas", &self.canvas).bind_image("picture", &self.target)
+        shader.define("CANVAS_WORDS", CANVAS_WORDS).bind("canvas", &self.canvas).bind_image("picture", &self.target)
     }
 
-    pub fn draw(&mut self, picture: &Picture, camera: &Camera, palette: &str) -> Result<()> {
+    pub fn draw(&mut self, picture: &Picture, camera: &Camera, look: &Look) -> Result<()> {
         let (pixels, mut pass) = (self.size.as_vec2(), Pass::new(&self.gpu));
         let mut view = View { pixels: self.size.into(), ..View::zeroed() };
         let mut lay_flat = |world: Vec2, fill: f32| {
@@ -104,21 +140,7 @@ impl Renderer {
                 view.range = *full;
                 cells.attach(self.shader("lattice"))
             }
-            Picture::Spheres { particles, radius, typical_speed } => {
-                let seen = camera.perspective(particles.size.into(), pixels);
-                [view.eye, view.right, view.down, view.forward] =
-                    [seen.eye, seen.right, seen.down, seen.forward].map(Into::into);
-                (view.scale, view.extent, view.count) = (seen.focal_length, particles.size, particles.count);
-                (view.radius, view.range) = (*radius, *typical_speed);
-                let shader = self
-                    .shader("spheres")
-                    .bind("positions", &particles.positions)
-                    .bind("velocities", &particles.velocities);
-                pass.clear(&self.canvas);
-                pass.each(&shader.kernel("splat")?, view.count, &0u32);
-                pass.each(&shader.kernel("splat")?, view.count, &1u32);
-                shader
-            }
+            Picture::Spheres(spheres) => self.spheres(&mut pass, &mut view, spheres, camera, look)?,
             Picture::Bars { bars, column, number, count, scale, marks, passes } => {
                 let flat = camera.bars(*count, pixels);
                 (view.centre, view.scale) = (flat.centre.into(), flat.pixels_per_unit);
@@ -146,7 +168,7 @@ impl Renderer {
         };
         pass.run(&shader.kernel("shade")?, self.size.x.div_ceil(8) * self.size.y.div_ceil(8), &());
         self.view.write(&self.gpu, 0, &[view])?;
-        self.palette.write(&self.gpu, 0, &palette::linear(palette))?;
+        self.palette.write(&self.gpu, 0, &palette::linear(&look.palette))?;
         self.gpu.submit([pass.into_encoder().finish()]);
         Ok(())
     }

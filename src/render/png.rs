@@ -4,7 +4,7 @@ use std::path::Path;
 
 use image::ImageEncoder;
 
-use super::{Camera, Renderer};
+use super::{Camera, Look, Renderer};
 use crate::error::Result;
 use crate::formats::write_atomically;
 use crate::sim::Simulation;
@@ -28,7 +28,7 @@ impl Renderer {
 /// Draws the present state as the window would first show it.
 pub fn save_png(simulation: &mut Simulation, size: [u32; 2], path: &Path) -> Result<()> {
     let mut renderer = Renderer::new(simulation.machine().gpu()?, size)?;
-    renderer.draw(&simulation.picture()?, &Camera::default(), &simulation.loaded().palette())?;
+    renderer.draw(&simulation.picture()?, &Camera::default(), &Look::of(simulation.loaded()))?;
     let pixels = renderer.pixels()?;
     write_atomically(path, |out| {
         let encoder = image::codecs::png::PngEncoder::new(out);

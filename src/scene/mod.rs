@@ -15,7 +15,7 @@ use toml::Value;
 use crate::error::{Error, Result};
 use crate::formats::{self, Data};
 use crate::models::settings::{EDIT, Entry, Holds, Key, OVERRIDE, Settings};
-use crate::models::{Input, KINDS, Kind, Launch};
+use crate::models::{FRAME, Input, KINDS, Kind, Launch};
 use crate::patterns::Backend;
 
 /// The scene format that this release writes, and the newest that it reads.
@@ -56,6 +56,18 @@ struct DataFile {
     path: PathBuf,
     data: Arc<Data>,
     notes: Vec<String>,
+}
+
+impl DataFile {
+    fn read(path: PathBuf, tabular: bool, settings: &Settings) -> Result<Self> {
+        let frame = settings.peek(&FRAME)?.and_then(|frame| frame.as_integer());
+        let loaded = match frame {
+            _ if tabular => formats::read_table(&path),
+            Some(frame) => formats::read_frame(&path, frame),
+            None => formats::read(&path),
+        }?;
+        Ok(Self { path, data: Arc::new(loaded.data), notes: loaded.notes })
+    }
 }
 
 /// A scene's model, with the value that every key ended up with.
@@ -111,10 +123,7 @@ impl Scene {
         }
         let named = settings.optional::<String>(&KIND)?.unwrap_or_default();
         let tabular = KINDS.iter().any(|kind| kind.tabular && kind.name.eq_ignore_ascii_case(named.trim()));
-        let read = if tabular { formats::read_table } else { formats::read };
-        let file = data_path
-            .map(|path| read(&path).map(|loaded| DataFile { path, data: Arc::new(loaded.data), notes: loaded.notes }));
-        let file = file.transpose()?;
+        let file = data_path.map(|path| DataFile::read(path, tabular, &settings)).transpose()?;
         let kind = kind(&mut settings, file.as_ref())?;
         let resume = Resume::take(&mut settings)?.map(Arc::new);
         let scene = Self { name, settings, kind, file, resume };
@@ -184,6 +193,9 @@ impl Scene {
         scene.settings.set(key.name, value, EDIT);
         scene.resume = scene.resume.filter(|_| key.is_live() || self.kind.state_is_whole);
         scene.check()?;
+        if key.name == FRAME.name {
+            scene.file = scene.file.take().map(|file| DataFile::read(file.path, false, &scene.settings)).transpose()?;
+        }
         Ok(scene)
     }
 

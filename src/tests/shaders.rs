@@ -2,7 +2,7 @@
 
 use super::{has_form, scene};
 use crate::gpu::{Gpu, Tracer};
-use crate::render::{Camera, Renderer};
+use crate::render::{Camera, Look, Renderer};
 use crate::{Backend, Machine, Simulation};
 
 #[test]
@@ -15,8 +15,10 @@ fn every_variant_validates_for_every_shape_of_adapter() {
         scenes.push(scene("coral", &["world.size=512", numbers]));
     }
     scenes.extend([
-        scene("melt", &["start.cells=3"]),
-        scene("melt", &["start.cells=6"]),
+        scene("melt", &["start.cells=3", "view.overlay=true", "view.trails=true"]),
+        scene("starlings", &["start.count=99"]),
+        scene("tumbler", &["start.count=99"]),
+        scene("cells", &["start.count=999"]),
         scene("small-world", &["start.nodes=99"]),
     ]);
     for task in ["sum", "scan", "min-max", "sort", "range-min"] {
@@ -31,7 +33,11 @@ fn every_variant_validates_for_every_shape_of_adapter() {
             for (backend, tracer) in variants.clone().filter(|variant| has_form(scene, variant.0)) {
                 let machine = Machine::around(gpu.clone()).with_tracer(Some(tracer));
                 let drawn = Simulation::new(scene.clone(), machine, Some(backend)).and_then(|mut simulation| {
-                    Renderer::new(&gpu, [8, 8])?.draw(&simulation.picture()?, &Camera::default(), "ice")?;
+                    Renderer::new(&gpu, [8, 8])?.draw(
+                        &simulation.picture()?,
+                        &Camera::default(),
+                        &Look::of(simulation.loaded()),
+                    )?;
                     gpu.check()
                 });
                 // A device that runs nothing builds no acceleration structures either.

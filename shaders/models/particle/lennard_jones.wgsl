@@ -1,7 +1,8 @@
-// The repulsion divided by the distance, and the energy. `rule` is σ² and 4ε.
-fn pair(squared: f32, rule: vec4<f32>) -> vec2<f32> {
-    let inverse = 1.0 / squared;
-    let second = rule.x * inverse;
+// The force and the energy. The rule is σ² and 4ε.
+fn interact(pair: Pair) -> vec4<f32> {
+    let inverse = 1.0 / pair.squared;
+    let second = world.rule[0].x * inverse;
     let sixth = second * second * second;
-    return rule.y * sixth * vec2((12.0 * sixth - 6.0) * inverse, sixth - 1.0);
+    let scaled = world.rule[0].y * sixth;
+    return vec4(pair.offset * (scaled * inverse * (12.0 * sixth - 6.0)), scaled * (sixth - 1.0));
 }

@@ -1,116 +1,98 @@
-// Forces from the lists, and velocity Verlet.
-//
-// The stored velocities are half a step behind the positions, so one kernel both finishes a step's kick and starts
-// the next. `measure` finishes the kick on a copy.
+// Forces from the lists. The including shader defines `watch`, which is told of every neighbour.
 #include "patterns/neighbours/world.wgsl"
-
-{{ rule }}
+#include "gpu/random.wgsl"
 
 struct Job {
-    step: u32,
-    // The time over which the force acts on the stored velocity.
-    kick: f32,
+    // The place of this step in its cycle.
+    slot: u32,
+    // The number of the submission's first step.
+    first_step: u32,
+    // Whether the stored velocities were half a step behind the positions when the submission began.
+    kick_owed: u32,
+    picked: u32,
 }
 
-struct Totals {
-    // Energy, r·F and m·v².
-    terms: vec3<f32>,
-    neighbours: u32,
+struct Body {
+    position: vec3<f32>,
+    tag: f32,
+    velocity: vec3<f32>,
+    mass: f32,
 }
 
-struct Interaction {
-    force: vec3<f32>,
-    totals: Totals,
+// Vectors of two give the particle's own value first. The others are the particle's less the neighbour's.
+struct Pair {
+    offset: vec3<f32>,
+    squared: f32,
+    tags: vec2<f32>,
+    masses: vec2<f32>,
+    velocity: vec3<f32>,
 }
 
 var<immediate> job: Job;
 var<storage, read> lists: array<vec4<u32>>;
 var<storage, read> lengths: array<u32>;
-var<storage, read> anchors: array<vec4<f32>>;
 var<storage, read> ids: array<u32>;
-// Velocity and mass.
-var<storage, read_write> velocities: array<vec4<f32>>;
-var<storage, read_write> next: array<vec4<f32>>;
-var<storage, read_write> positions_by_id: array<vec4<f32>>;
-var<storage, read_write> velocities_by_id: array<vec4<f32>>;
-var<storage, read_write> sums: array<Totals>;
+var<storage, read> positions: array<vec4<f32>>;
+var<storage, read> velocities: array<vec4<f32>>;
+var<storage, read> rule_table: array<f32>;
 
-alias Reduced = Totals;
-#include "gpu/workgroup_reduce.wgsl"
+{{ rule }}
 
-fn combine(a: Totals, b: Totals) -> Totals {
-    return Totals(a.terms + b.terms, a.neighbours + b.neighbours);
+fn body_of(particle: u32) -> Body {
+    let position = positions[particle];
+    let velocity = velocities[particle];
+    return Body(position.xyz, position.w, velocity.xyz, velocity.w);
 }
 
-fn interact(own: u32, position: vec3<f32>) -> Interaction {
-    var all = Interaction();
-    let inverse_size = 1.0 / world.size;
+fn is_neighbour(pair: Pair) -> bool {
+#if NEAREST
+    return true;
+#else
+    let edge = {{ "pair.tags.x + pair.tags.y" if radii else "world.cutoff" }};
+    return pair.squared < edge * edge;
+#endif
+}
+
+fn force_on(own: u32, body: Body) -> vec3<f32> {
+    var force = vec3(0.0);
+    let near_face = min(body.position, world.period - body.position) < vec3(world.margin);
+    let wraps = subgroupAny(any(near_face & (world.period > vec3(0.0))));
     var at = list_start(own);
-    for (var left = div_ceil(lengths[own], 4u); left > 0u; left--) {
-        let others = lists[at];
+    var left = div_ceil(lengths[own], 4u);
+    var coming = lists[at];
+    for (; left > 0u; left--) {
+        let others = coming;
         at += GROUP;
+        if left > 1u {
+            coming = lists[at];
+        }
+#for k in range(4)
+        let other{{ k }} = body_of(others[{{ k }}]);
+        var offset{{ k }} = body.position - other{{ k }}.position;
+#endfor
+        if wraps {
+#for k in range(4)
+            offset{{ k }} = shortest(offset{{ k }});
+#endfor
+        }
 #for k in range(4)
         {
-            var offset = position - positions[others[{{ k }}]].xyz;
-            offset -= world.size * round(offset * inverse_size);
-            let squared = dot(offset, offset);
-            let within = squared < world.cutoff * world.cutoff && others[{{ k }}] != own;
-            let terms = select(vec2(0.0), pair(squared, world.rule), within);
-            all.force += terms.x * offset;
-            all.totals.terms += vec3(terms.y, terms.x * squared, 0.0);
-            all.totals.neighbours += u32(within);
+            let other = other{{ k }};
+            let squared = dot(offset{{ k }}, offset{{ k }});
+            let velocity = body.velocity - other.velocity;
+            let pair = Pair(offset{{ k }}, squared, vec2(body.tag, other.tag), vec2(body.mass, other.mass), velocity);
+            let effect = interact(pair);
+            if is_neighbour(pair) & (others[{{ k }}] != own) {
+                force += effect.xyz;
+                watch(others[{{ k }}], pair, effect);
+            }
         }
 #endfor
     }
-    return all;
+    return force;
 }
 
 // By its bits, so that no compiler can assume that the value is a number.
 fn is_under(value: f32, bound: f32) -> bool {
     return (bitcast<u32>(value) & 0x7fffffffu) < bitcast<u32>(bound);
-}
-
-@compute @workgroup_size(THREADS)
-fn take_step(thread: Thread) {
-    let own = thread_index(thread, THREADS);
-    if own >= world.count || job.step >= status.stale_at {
-        return;
-    }
-    var position = positions[own];
-    let stored = velocities[own];
-    let velocity = stored.xyz + interact(own, position.xyz).force * (job.kick / stored.w);
-    let stride = velocity * world.dt;
-    if is_under(dot(stride, stride), world.cutoff * world.cutoff) {
-        position += vec4(stride, 0.0);
-        velocities[own] = vec4(velocity, stored.w);
-    } else {
-        status.blown = 1u;
-        status.stale_at = job.step + 1u;
-    }
-    next[own] = position;
-    let moved = position.xyz - anchors[own].xyz;
-    if dot(moved, moved) > world.leash * world.leash {
-        status.stale_at = job.step + 1u;
-    }
-}
-
-@compute @workgroup_size(THREADS)
-fn measure(thread: Thread) {
-    let own = thread_index(thread, THREADS);
-    var totals = Totals();
-    if own < world.count {
-        let position = positions[own];
-        let all = interact(own, position.xyz);
-        var velocity = velocities[own];
-        if job.kick > 0.0 && is_under(dot(all.force, all.force), 3e38) {
-            velocity += vec4(all.force * (job.kick / velocity.w), 0.0);
-        }
-        positions_by_id[ids[own]] = vec4(wrapped(position.xyz), position.w);
-        velocities_by_id[ids[own]] = velocity;
-        totals = Totals(vec3(all.totals.terms.xy, velocity.w * dot(velocity.xyz, velocity.xyz)), all.totals.neighbours);
-    }
-    totals = workgroup_reduce(thread.local, totals);
-    if thread.local == 0u && own < world.count {
-        sums[group_index(thread)] = totals;
-    }
 }

@@ -1,29 +1,59 @@
-// Each particle tests everything in the 27 cells around it.
+// Each particle tests the stretches of rows of cells that its sphere meets.
 #include "patterns/neighbours/list.wgsl"
 
-const THREADS = 128u;
+fn test(range: vec2<u32>, seen_from: vec3<f32>, image: vec3<f32>) {
+    for (var first = range.x; first < range.y; first += 32u) {
+        let count = min(32u, range.y - first);
+        var found = 0u;
+        var tested = 0u;
+        for (; tested < count; tested += 4u) {
+#for k in range(4)
+            {
+                let other = anchors[first + tested + {{ k }}u];
+                let offset = seen_from - other.xyz;
+                let limit = reach{{ " + other.w" if radii else "" }};
+                let excess = fma(offset.x, offset.x, fma(offset.y, offset.y, fma(offset.z, offset.z, -limit * limit)));
+                found = (found << 1u) | (bitcast<u32>(excess) >> 31u);
+            }
+#endfor
+        }
+        append_run(first, reverseBits((found >> (tested - count)) << (32u - count)), image);
+    }
+}
+
+fn scan(image: vec3<f32>) {
+    let radius = reach + world.largest_radius;
+    let extent = extent_of(radius);
+    let centre = anchor - image * world.span;
+    let sides = world.span.yz / vec2<f32>(world.cells.yz);
+    let first = cell_of(centre - extent);
+    let last = cell_of(centre + extent);
+    for (var z = first.z; z <= last.z; z++) {
+        for (var y = first.y; y <= last.y; y++) {
+            let below = vec2<f32>(vec2(y, z)) * sides - centre.yz;
+            let gap = max(max(below, -below - sides), vec2(0.0));
+            let rest = radius * radius - dot(gap, gap);
+            if rest > 0.0 {
+                let half = vec3(min(sqrt(rest), extent.x));
+                test(stretch(cell_of(centre - half).x, cell_of(centre + half).x, y, z), centre, image);
+            }
+        }
+    }
+}
 
 @compute @workgroup_size(THREADS)
 fn search(thread: Thread) {
     let particle = thread_index(thread, THREADS);
-    if particle >= world.count {
+    if particle >= world.count || status.halted > 0u {
         return;
     }
     begin_list(particle);
-    let cell = cell_at(homes[own]);
-    for (var which = 0u; which < 27u; which++) {
-        let near = nearby(cell, which);
-        let seen_from = own_position - near.image * world.size;
-        // Testing first and appending afterwards keeps the lanes together in the longer loop.
-        for (var first = near.first; first < near.end; first += 32u) {
-            var found = 0u;
-            for (var k = 0u; k < min(32u, near.end - first); k++) {
-                let offset = seen_from - positions[first + k].xyz;
-                found |= select(0u, 1u << k, dot(offset, offset) < world.reach * world.reach);
-            }
-            for (; found != 0u; found &= found - 1u) {
-                append(first + firstTrailingBit(found), near.image);
-            }
+    for (var again = true; again; again = widen()) {
+        let extent = extent_of(reach + world.largest_radius);
+        var image = vec3(0.0);
+        for (var more = true; more; more = any(image != vec3(0.0))) {
+            scan(image);
+            image = next_image(image, anchor - extent, anchor + extent);
         }
     }
     end_list();

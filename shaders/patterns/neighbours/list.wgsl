@@ -1,51 +1,159 @@
 // What every search shares: each invocation writes the list of one particle.
+//
+// A search calls `begin_list`, then `append` for everything whose anchor is within `reach` plus its radius, again for as
+// long as `widen` asks, and then `end_list`.
 #include "patterns/neighbours/world.wgsl"
 
 var<storage, read_write> lists: array<vec4<u32>>;
 var<storage, read_write> lengths: array<u32>;
-var<storage, read> homes: array<u32>;
 var<storage, read> cell_starts: array<u32>;
+// The folded position and the radius, which is zero unless particles have radii.
+var<storage, read> anchors: array<vec4<f32>>;
 
 var<private> own: u32;
-var<private> own_position: vec3<f32>;
+var<private> anchor: vec3<f32>;
+var<private> reach: f32;
 var<private> listed: u32;
-// The newest entries. Spare places hold the particle itself, which the forces skip.
-var<private> pending: vec4<u32>;
+
+// Whether the image of a particle that lies `image` spans away is its nearest.
+fn is_nearest_image(other: u32, image: vec3<f32>) -> bool {
+#if narrow
+    return all(round((anchor - anchors[other].xyz) / world.span) == image);
+#else
+    return true;
+#endif
+}
 
 fn begin_list(particle: u32) {
     own = particle;
-    own_position = positions[particle].xyz;
-    listed = 0u;
-    pending = vec4(particle);
+    anchor = anchors[particle].xyz;
+    reach = world.reach + anchors[particle].w;
+    clear_list();
 }
 
-fn flush_list() {
-    if listed <= world.capacity {
-        lists[list_start(own) + (listed - 1u) / 4u * GROUP] = pending;
-    }
-    pending = vec4(own);
+#if NEAREST
+var<storage, read> positions: array<vec4<f32>>;
+
+// The nearest so far, in order, and their squared distances. Spare places hold the particle itself.
+var<private> nearest: array<u32, NEAREST>;
+var<private> distances: array<f32, NEAREST>;
+
+fn clear_list() {
+#for k in range(NEAREST)
+    nearest[{{ k }}] = own;
+    distances[{{ k }}] = 3e38;
+#endfor
 }
 
-// Adds a particle whose image, `image` boxes away, is within reach.
 fn append(other: u32, image: vec3<f32>) {
-#if NARROW
-    // In a box under three reaches wide two images can be, and the list must name the particle once.
-    if any(round((own_position - positions[other].xyz) / world.size) != image) {
+    let offset = shortest(positions[own].xyz - positions[other].xyz);
+    let squared = dot(offset, offset);
+    if squared >= distances[NEAREST - 1] || other == own || !is_nearest_image(other, image) {
         return;
     }
+#for k in range(NEAREST - 1, -1, -1)
+    if squared < distances[{{ k }}] {
+#if not loop.first
+        nearest[{{ k + 1 }}] = nearest[{{ k }}];
+        distances[{{ k + 1 }}] = distances[{{ k }}];
 #endif
-    if other != own {
-        pending = vec4(other, pending.xyz);
-        listed++;
-        if listed % 4u == 0u {
-            flush_list();
+        nearest[{{ k }}] = other;
+        distances[{{ k }}] = squared;
+    }
+#endfor
+}
+
+fn append_run(first: u32, found: u32, image: vec3<f32>) {
+    for (var left = found; left != 0u; left &= left - 1u) {
+        append(first + firstTrailingBit(left), image);
+    }
+}
+
+// Doubles the reach, unless the farthest of the nearest lies within it.
+fn widen() -> bool {
+    if sqrt(distances[NEAREST - 1]) + world.slack < reach || reach >= world.everywhere {
+        return false;
+    }
+    reach *= 2.0;
+    clear_list();
+    return true;
+}
+
+fn end_list() {
+#for first in range(0, NEAREST, 4)
+    lists[list_start(own) + {{ first // 4 }}u * GROUP] = vec4(
+#for k in range(first, first + 4)
+        {{ "nearest[" ~ k ~ "]" if k < NEAREST else "own" }},
+#endfor
+    );
+#endfor
+    lengths[own] = u32(NEAREST);
+}
+#else
+// The newest entries. Spare places hold the particle itself, which the forces skip.
+var<private> pending: vec4<u32>;
+// Runs that have been found and not yet written. Written all at once, they keep the lanes in step, so that each store
+// fills whole lines of memory.
+const RUNS = 24u;
+var<private> runs: array<vec2<u32>, RUNS>;
+var<private> run_count: u32;
+
+fn clear_list() {
+    listed = 0u;
+}
+
+fn push(entry: u32) {
+    pending = vec4(pending.yzw, entry);
+    listed++;
+    if listed % 4u == 0u && listed <= world.capacity {
+        lists[list_start(own) + (listed / 4u - 1u) * GROUP] = pending;
+    }
+}
+
+fn append(other: u32, image: vec3<f32>) {
+    if other != own && is_nearest_image(other, image) {
+        push(other);
+    }
+}
+
+fn write_runs() {
+    var run = vec2(0u);
+    for (var taken = 0u; run.y != 0u || taken < run_count;) {
+        if run.y == 0u {
+            run = runs[taken];
+            taken++;
+        }
+        push(run.x + firstTrailingBit(run.y));
+        run.y &= run.y - 1u;
+    }
+    run_count = 0u;
+}
+
+// Appends the particles that follow `first` by the places of the set bits.
+fn append_run(first: u32, found: u32, image: vec3<f32>) {
+    var kept = found & ~select(0u, 1u << ((own - first) % 32u), own - first < 32u);
+#if narrow
+    for (var left = kept; left != 0u; left &= left - 1u) {
+        kept ^= u32(!is_nearest_image(first + firstTrailingBit(left), image)) << firstTrailingBit(left);
+    }
+#endif
+    if kept != 0u {
+        runs[run_count] = vec2(first, kept);
+        run_count++;
+        if run_count == RUNS {
+            write_runs();
         }
     }
 }
 
+fn widen() -> bool {
+    return false;
+}
+
 fn end_list() {
-    if listed % 4u != 0u {
-        flush_list();
+    write_runs();
+    while listed % 4u != 0u {
+        push(own);
     }
     lengths[own] = listed;
     if listed > world.capacity {
@@ -53,19 +161,24 @@ fn end_list() {
         status.stale_at = 0u;
     }
 }
+#endif
 
-struct Nearby {
-    first: u32,
-    end: u32,
-    // How many boxes away these particles' images are.
-    image: vec3<f32>,
+// How far along each axis a search of this radius must look. Past half the span lie only second images.
+fn extent_of(radius: f32) -> vec3<f32> {
+    return min(vec3(radius), 0.5001 * world.span) * AXES;
 }
 
-// The particles in one of the 27 cells around `cell`.
-fn nearby(cell: vec3<u32>, which: u32) -> Nearby {
-    let cells = vec3<i32>(world.cells);
-    let other = vec3<i32>(cell + vec3(which, which / 3u, which / 9u) % 3u) - 1;
-    let image = vec3<i32>(other >= cells) - vec3<i32>(other < vec3(0));
-    let index = cell_index(vec3<u32>(other - image * cells));
-    return Nearby(cell_starts[index], cell_starts[index + 1u], vec3<f32>(image));
+// Counts, like an odometer, through the images of the folded box that a box from `low` to `high` meets. Images are in
+// spans. The first is zero, which keeps lanes together, and so is the one after the last. Dividing an index into
+// digits instead gave wrong images in the matrix kernels on NVIDIA's driver 580.
+fn next_image(image: vec3<f32>, low: vec3<f32>, high: vec3<f32>) -> vec3<f32> {
+    let above = vec3<f32>((high > world.span) & (image <= vec3(0.0)));
+    let next = select(above, vec3(-1.0), (low < vec3(0.0)) & (image == vec3(0.0)));
+    return select(image, next, vec3(true, next.x == 0.0, all(next.xy == vec2(0.0))));
+}
+
+// The particles in the cells from `left` to `right` of one row.
+fn stretch(left: u32, right: u32, y: u32, z: u32) -> vec2<u32> {
+    let row = cell_index(vec3(0u, y, z));
+    return vec2(cell_starts[row + left], cell_starts[row + right + 1u]);
 }

@@ -1,24 +1,45 @@
-// `emit` puts a box around each particle; `search` casts from each, and again from its images near a face.
+// `emit` makes one level of boxes; `search` casts from each particle, and again from its images near a face.
 #include "patterns/neighbours/list.wgsl"
-#include "gpu/tracer/mod.wgsl"
+#include "patterns/neighbours/levels.wgsl"
 
-const THREADS = 128u;
+struct Level {
+    number: u32,
+    // The particles in each of its boxes, and its first box.
+    each: u32,
+    first: u32,
+}
 
-// How many boxes away the images are that the present ray sees.
-var<private> image: vec3<f32>;
+var<immediate> level: Level;
+// How many spans away the images are that the present ray sees.
+var<private> present_image: vec3<f32>;
 
 @compute @workgroup_size(THREADS)
 fn emit(thread: Thread) {
-    let particle = thread_index(thread, THREADS);
-    if particle < world.count {
-        primitives[particle] = box_around(positions[particle].xyz, vec3(world.reach * 1.0001), vec2(0u));
+    let index = thread_index(thread, THREADS);
+    let members = vec2(index * level.each, min((index + 1u) * level.each, world.count));
+    if members.x >= members.y {
+        return;
     }
+    let origin = origin_of(f32(level.number));
+    var low = vec3(3e38);
+    var high = vec3(-3e38);
+    for (var member = members.x; member < members.y; member++) {
+        // Far from zero, coordinates are coarser.
+        let extent = extent_of(growth_of(f32(level.number)) + anchors[member].w) + world.slack + 5e-7 * origin.x;
+        low = min(low, anchors[member].xyz - extent);
+        high = max(high, anchors[member].xyz + extent);
+    }
+    primitives[level.first + index] = Box(low + origin, high.x + origin.x, high.yz, members);
 }
 
 fn visit(primitive: u32) -> bool {
-    let offset = own_position - image * world.size - positions[primitive].xyz;
-    if dot(offset, offset) < world.reach * world.reach {
-        append(primitive, image);
+    let members = {{ "vec2(primitive, primitive + 1u)" if single else "primitives[primitive].payload" }};
+    for (var member = members.x; member < members.y; member++) {
+        let other = anchors[member];
+        let offset = anchor - present_image * world.span - other.xyz;
+        if dot(offset, offset) < (reach + other.w) * (reach + other.w) {
+            append(member, present_image);
+        }
     }
     return true;
 }
@@ -26,19 +47,17 @@ fn visit(primitive: u32) -> bool {
 @compute @workgroup_size(THREADS)
 fn search(thread: Thread) {
     let particle = thread_index(thread, THREADS);
-    if particle >= world.count {
+    if particle >= world.count || status.halted > 0u {
         return;
     }
     begin_list(particle);
-    // A nearest image can lie only beyond the nearer face of each axis.
-    let towards = select(vec3(1.0), vec3(-1.0), own_position < 0.5 * world.size);
-    let close = min(own_position, world.size - own_position) < vec3(world.reach);
-    let axes = dot(vec3<u32>(close), vec3(1u, 2u, 4u));
-    for (var crossed = axes; ; crossed = (crossed - 1u) & axes) {
-        image = select(vec3(0.0), towards, (vec3(crossed) & vec3(1u, 2u, 4u)) != vec3(0u));
-        probe(own_position - image * world.size);
-        if crossed == 0u {
-            break;
+    for (var again = true; again; again = widen()) {
+        let extent = extent_of(reach + world.largest_radius);
+        var image = vec3(0.0);
+        for (var more = true; more; more = any(image != vec3(0.0))) {
+            present_image = image;
+            cast_from(image);
+            image = next_image(image, anchor - extent, anchor + extent);
         }
     }
     end_list();

@@ -1,59 +1,111 @@
-// Puts the particles in cell order: `locate`, a sort, `gather`, `settle`, `index_cells`.
+// Puts the particles in order, by cell or along a curve: `locate`, a sort, `gather`, `index`. `turn` ends a cycle.
 #include "patterns/neighbours/world.wgsl"
 
-// Each particle's cell, and after the sort where it came from.
+// The slots of the cycle, and the copy that it started from.
+var<immediate> cycle: vec2<u32>;
+// Each particle's key, and after the sort where it came from.
 var<storage, read_write> homes: array<u32>;
 var<storage, read_write> order: array<u32>;
 var<storage, read_write> cell_starts: array<u32>;
-var<storage, read_write> next: array<vec4<f32>>;
-var<storage, read_write> anchors: array<vec4<f32>>;
+var<storage, read_write> positions: array<vec4<f32>>;
 var<storage, read_write> velocities: array<vec4<f32>>;
-var<storage, read_write> sorted_velocities: array<vec4<f32>>;
+var<storage, read_write> next_positions: array<vec4<f32>>;
+var<storage, read_write> next_velocities: array<vec4<f32>>;
+var<storage, read_write> anchors: array<vec4<f32>>;
 var<storage, read_write> ids: array<u32>;
+// Holds the sorted ids until the search overwrites it.
+var<storage, read_write> lengths: array<u32>;
 
+#if curve
+// The place along Hilbert's curve, on which any stretch is compact. After Skilling, "Programming the Hilbert curve"
+// (2004).
+fn key_of(point: vec3<f32>) -> u32 {
+    const BITS = 30u / DIMENSIONS;
+    let side = max(world.span.x, max(world.span.y, world.span.z * AXES.z));
+    var at = min(vec3<u32>(point / side * f32(1u << BITS)), vec3((1u << BITS) - 1u));
+    for (var bit = 1u << (BITS - 1u); bit > 1u; bit /= 2u) {
+#for axis in "xyz"[:DIMENSIONS]
+        {
+            let mirrored = (at.{{ axis }} & bit) != 0u;
+            let exchanged = select(at.x ^ at.{{ axis }}, 0u, mirrored) & (bit - 1u);
+            at.{{ axis }} ^= exchanged;
+            at.x ^= select(exchanged, bit - 1u, mirrored);
+        }
+#endfor
+    }
+    var key = 0u;
+    for (var bit = BITS; bit > 0u; bit--) {
+#for axis in "xyz"[:DIMENSIONS]
+        key = 2u * key + ((key ^ (at.{{ axis }} >> (bit - 1u))) & 1u);
+#endfor
+    }
+    return key;
+}
+#else
+fn key_of(point: vec3<f32>) -> u32 {
+    return cell_index(cell_of(point));
+}
+#endif
+
+// Leaves the particles in the second copy, and their anchors in the first.
 @compute @workgroup_size(THREADS)
 fn locate(thread: Thread) {
     let own = thread_index(thread, THREADS);
-    if own < world.count {
-        // Kept, so that the cell and the stored position cannot round differently.
-        let position = vec4(wrapped(positions[own].xyz), positions[own].w);
-        next[own] = position;
-        homes[own] = cell_index(min(vec3<u32>(position.xyz / world.size * vec3<f32>(world.cells)), world.cells - 1u));
-        order[own] = own;
+    if own >= world.count {
+        return;
     }
+    var position: vec4<f32>;
+    if status.side == 0u {
+        position = positions[own];
+        next_velocities[own] = velocities[own];
+    } else {
+        position = next_positions[own];
+    }
+    // Kept, so that the key and the anchor cannot round differently.
+    let anchor = folded(position.xyz);
+    positions[own] = vec4(anchor, {{ "position.w" if radii else "0.0" }});
+    next_positions[own] = vec4(select(position.xyz, anchor, world.period > vec3(0.0)), position.w);
+    homes[own] = key_of(anchor);
+    order[own] = own;
 }
 
 @compute @workgroup_size(THREADS)
 fn gather(thread: Thread) {
     let own = thread_index(thread, THREADS);
     if own < world.count {
-        let source = order[own];
-        anchors[own] = next[source];
-        sorted_velocities[own] = velocities[source];
-        order[own] = ids[source];
+        anchors[own] = positions[order[own]];
+        velocities[own] = next_velocities[order[own]];
+        lengths[own] = ids[order[own]];
     }
 }
 
 @compute @workgroup_size(THREADS)
-fn settle(thread: Thread) {
+fn index(thread: Thread) {
     let own = thread_index(thread, THREADS);
     if own < world.count {
-        next[own] = anchors[own];
-        velocities[own] = sorted_velocities[own];
-        ids[own] = order[own];
+        positions[own] = next_positions[order[own]];
+        ids[own] = lengths[own];
     }
+#if not curve
+    if own <= world.cells.x * world.cells.y * world.cells.z {
+        var range = vec2(0u, world.count);
+        while range.x < range.y {
+            let middle = (range.x + range.y) / 2u;
+            range = select(vec2(range.x, middle), vec2(middle + 1u, range.y), homes[middle] < own);
+        }
+        cell_starts[own] = range.x;
+    }
+#endif
 }
 
-@compute @workgroup_size(THREADS)
-fn index_cells(thread: Thread) {
-    let cell = thread_index(thread, THREADS);
-    if cell > world.cells.x * world.cells.y * world.cells.z {
-        return;
-    }
-    var range = vec2(0u, world.count);
-    while range.x < range.y {
-        let middle = (range.x + range.y) / 2u;
-        range = select(vec2(range.x, middle), vec2(middle + 1u, range.y), homes[middle] < cell);
-    }
-    cell_starts[cell] = range.x;
+@compute @workgroup_size(1)
+fn turn() {
+    let taken = min(cycle.x, min(status.stale_at, status.blown - 1u));
+    status.side = (cycle.y + taken) % 2u;
+    status.done += taken;
+    status.last_cycle = taken;
+    status.expired = u32(status.stale_at <= cycle.x);
+    status.expiries += status.expired;
+    status.halted = status.blown + atomicLoad(&status.overflow);
+    status.stale_at = select(0xffffffffu, 0u, status.halted > 0u);
 }

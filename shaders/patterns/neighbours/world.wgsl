@@ -3,40 +3,78 @@
 struct World {
     size: vec3<f32>,
     count: u32,
-    cells: vec3<u32>,
+    // The periodic box into which a search folds the particles.
+    span: vec3<f32>,
     // Entries that one list can hold, a multiple of four.
     capacity: u32,
-    rule: vec4<f32>,
-    cutoff: f32,
-    // How far the lists reach, and how far a particle may move before they could miss a pair.
+    cells: vec3<u32>,
+    // How far the lists reach, before the radii of the two particles are added.
     reach: f32,
+    // Zero along axes that are not periodic.
+    period: vec3<f32>,
+    // How far a particle may move before the lists could miss a pair.
     leash: f32,
+    inverse_period: vec3<f32>,
+    // Farther than this from a periodic face, a particle has no image in its list.
+    margin: f32,
+    // One along axes that have walls.
+    walls: vec3<f32>,
+    cutoff: f32,
+    rule: array<vec4<f32>, 2>,
+    largest_radius: f32,
+    // More than rounding can move a folded position.
+    slack: f32,
+    // A search that reaches this far has seen everything.
+    everywhere: f32,
+    longest_stride: f32,
     dt: f32,
+    seed: u32,
+    // The share of its velocity that a particle keeps in a step, and the variance of the kick to a unit mass.
+    bath: vec2<f32>,
 }
 
 struct Status {
-    // The first step of this submission that must not run.
+    // The first slot of this cycle that must not run.
     stale_at: u32,
     // The longest list, if any is too long.
     overflow: atomic<u32>,
+    // One more than the slot that blew up, if any did.
     blown: u32,
+    // After each cycle: the copy that holds the particles, the steps of the submission and of that cycle, and whether
+    // the lists are of no more use.
+    side: u32,
+    done: u32,
+    last_cycle: u32,
+    expired: u32,
+    // The cycles that used their lists up, and whether the rest of the submission is void.
+    expiries: u32,
+    halted: u32,
 }
+
+const AXES = vec3(1.0, 1.0, f32(DIMENSIONS == 3));
 
 var<uniform> world: World;
 var<storage, read_write> status: Status;
-// Position and type.
-var<storage, read> positions: array<vec4<f32>>;
+
+fn folded(position: vec3<f32>) -> vec3<f32> {
+    return clamp(position - world.span * floor(position / world.span), vec3(0.0), world.span);
+}
 
 fn wrapped(position: vec3<f32>) -> vec3<f32> {
-    return clamp(position - world.size * floor(position / world.size), vec3(0.0), world.size);
+    return select(position, folded(position), world.period > vec3(0.0));
+}
+
+fn shortest(offset: vec3<f32>) -> vec3<f32> {
+    return offset - world.period * round(offset * world.inverse_period);
+}
+
+// The cell that holds a point, or the nearest.
+fn cell_of(point: vec3<f32>) -> vec3<u32> {
+    return min(vec3<u32>(max(point, vec3(0.0)) * (vec3<f32>(world.cells) / world.span)), world.cells - 1u);
 }
 
 fn cell_index(cell: vec3<u32>) -> u32 {
     return (cell.z * world.cells.y + cell.y) * world.cells.x + cell.x;
-}
-
-fn cell_at(index: u32) -> vec3<u32> {
-    return vec3(index, index / world.cells.x, index / (world.cells.x * world.cells.y)) % world.cells;
 }
 
 // Where a particle's list starts, in vectors of four entries. The lists of GROUP particles are interleaved, so that

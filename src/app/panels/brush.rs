@@ -1,9 +1,9 @@
 //! Painting, erasing and pasting on a lattice.
 
-use egui::{Align2, Area, Event, Id, Key, PointerButton, Pos2, Response, Slider, Stroke, Ui, vec2};
+use egui::{Event, Key, PointerButton, Pos2, Response, Slider, Stroke, Ui};
 use glam::Vec2;
 
-use super::pressed;
+use super::toolbar;
 use crate::app::theme;
 use crate::app::worker::{Command, Worker};
 use crate::models::Touch;
@@ -64,34 +64,11 @@ impl Brush {
     }
 
     fn toolbar(&mut self, ui: &Ui, corner: Pos2) {
-        Area::new(Id::unique("brush")).pivot(Align2::LEFT_TOP).fixed_pos(corner + vec2(10.0, 10.0)).show(
-            ui.ctx(),
-            |ui| {
-                theme::card().inner_margin(4).fill(theme::CARD.gamma_multiply(0.92)).show(ui, |ui| {
-                    ui.horizontal(|ui| {
-                        ui.spacing_mut().item_spacing.x = 3.0;
-                        for (tool, name, key) in [
-                            (Tool::Move, "Move", Key::M),
-                            (Tool::Paint, "Paint", Key::B),
-                            (Tool::Erase, "Erase", Key::E),
-                        ] {
-                            if ui.selectable_label(self.tool == tool, name).on_hover_text(key.name()).clicked()
-                                || pressed(ui, key)
-                            {
-                                self.tool = tool;
-                            }
-                        }
-                        if self.is_held() {
-                            ui.add(
-                                Slider::new(&mut self.radius, 0.5..=128.0)
-                                    .logarithmic(true)
-                                    .max_decimals(1)
-                                    .prefix("radius "),
-                            );
-                        }
-                    });
-                });
-            },
-        );
+        let tools = [(Tool::Move, "Move", Key::M), (Tool::Paint, "Paint", Key::B), (Tool::Erase, "Erase", Key::E)];
+        toolbar::show(ui, corner, &mut self.tool, &tools, |ui, tool| {
+            if tool != Tool::Move {
+                ui.add(Slider::new(&mut self.radius, 0.5..=128.0).logarithmic(true).max_decimals(1).prefix("radius "));
+            }
+        });
     }
 }

@@ -9,6 +9,7 @@ use crate::app::theme;
 use crate::app::worker::Status;
 use crate::measure::energy::{Meter, Source};
 use crate::measure::units::{grouped, si};
+use crate::patterns::neighbours::Upkeep;
 
 const NO_FIGURE: &str = "–";
 
@@ -23,6 +24,9 @@ pub fn show(ui: &mut Ui, status: &Status, meter: &Meter) {
         charts::step_times(ui, &status.history);
         let clock = if figures.is_some_and(|figures| figures.stamped) { "GPU timestamps" } else { "the wall clock" };
         ui.label(theme::small(format!("Median by {clock}, drawing apart")));
+        if let Some((_, upkeep)) = status.history.upkeep.filter(|(backend, _)| *backend == status.backend) {
+            lists(ui, &upkeep, colour);
+        }
     });
 
     theme::section(ui, "Energy");
@@ -46,6 +50,31 @@ pub fn show(ui: &mut Ui, status: &Status, meter: &Meter) {
     theme::full_card(ui, |ui| {
         status.observables.iter().for_each(|(name, value)| observable(ui, name, value, &status.history, colour))
     });
+}
+
+/// How a step's time divides between searches and forces, and what the skin has been tuned to.
+fn lists(ui: &mut Ui, upkeep: &Upkeep, colour: Color32) {
+    ui.separator();
+    if let Some([search, step]) = upkeep.seconds {
+        let share = (search / (search + step * upkeep.lifetime)) as f32;
+        ui.add(egui::ProgressBar::new(share).desired_height(6.0).fill(colour).corner_radius(3));
+        ui.label(theme::small(format!(
+            "Search {}, {:.0}% of the time; forces {}",
+            si(search, "s"),
+            100.0 * share,
+            si(step, "s")
+        )));
+    }
+    ui.label(theme::small(match (upkeep.skin, upkeep.tuned) {
+        (0.0, _) => "A search in every step".into(),
+        (skin, tuned) => {
+            format!(
+                "Lists last {:.1} steps; skin {} {skin:.3}",
+                upkeep.lifetime,
+                if tuned { "tuned to" } else { "pinned at" }
+            )
+        }
+    }));
 }
 
 fn mark(figures: &Figures) -> &'static str {

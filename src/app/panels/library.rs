@@ -1,6 +1,6 @@
 //! The scenes to choose from, and what the open one is about.
 
-use egui::{Button, RichText, Ui};
+use egui::{Button, RichText, ScrollArea, Ui};
 
 use super::files;
 use crate::app::theme;
@@ -27,7 +27,7 @@ impl Library {
     }
 
     pub fn show(&self, ui: &mut Ui, status: &Status, worker: &Worker) {
-        theme::section(ui, "Scenes");
+        ui.add_space(4.0);
         let list = |ui: &mut Ui, benchmarks: bool| {
             ui.spacing_mut().item_spacing.y = 1.0;
             for scene in self.scenes.iter().filter(|scene| scene.name().starts_with("bench/") == benchmarks) {
@@ -39,9 +39,12 @@ impl Library {
                 }
             }
         };
-        ui.scope(|ui| list(ui, false));
-        ui.collapsing(theme::small("Benchmarks, for a large GPU"), |ui| list(ui, true));
         ui.horizontal(|ui| {
+            ui.menu_button("Gallery", |ui| {
+                ui.set_width(320.0);
+                ScrollArea::vertical().show(ui, |ui| list(ui, false));
+                ui.menu_button(theme::small("Benchmarks, for a large GPU"), |ui| list(ui, true));
+            });
             if ui.button("Open…").on_hover_text("Ctrl+O, or drop a file on the window").clicked() {
                 files::open(worker);
             }

@@ -5,10 +5,13 @@ mod brush;
 mod charts;
 mod diagram;
 mod files;
+mod hand;
 mod instruments;
 mod library;
+mod matrix;
 mod parameters;
 mod stage;
+mod toolbar;
 mod transport;
 
 use std::sync::Arc;

@@ -3,6 +3,7 @@
 use egui::{ComboBox, DragValue, Grid, Response, Slider, SliderClamping, TextEdit, Ui};
 use toml::Value;
 
+use super::matrix;
 use crate::app::theme;
 use crate::app::worker::{Command, Status, Worker};
 use crate::models::settings::{Holds, Key};
@@ -19,19 +20,23 @@ impl Parameters {
         let settings = &status.loaded.settings;
         let keys =
             || status.scene.model_keys().iter().copied().chain([&PALETTE]).filter(|key| settings.is_used(key.name));
-        for (heading, live) in [("Parameters", true), ("Start again with", false)] {
-            theme::section(ui, heading);
+        let heading_of = |key: &Key| usize::from(key.is_view()) + 2 * usize::from(!key.is_live());
+        for (place, heading) in ["Parameters", "View", "Start again with"].into_iter().enumerate() {
+            let keys = keys().filter(|key| heading_of(key) == place && !settings.offers.contains_key(key.name));
+            let values = keys.filter_map(|key| Some((key, settings.peek(key).ok()??)));
+            let (matrices, rows): (Vec<_>, Vec<_>) = values
+                .filter(|(key, value)| has_control(key) && value.as_str().is_none_or(|text| text.len() < 200))
+                .partition(|(key, _)| matches!(key.holds, Holds::Matrix(_)));
+            if !rows.is_empty() {
+                theme::section(ui, heading);
+            }
+            matrices.into_iter().for_each(|(key, value)| self.edit(ui, key, value, worker));
             Grid::new(heading).num_columns(2).min_col_width(68.0).show(ui, |ui| {
-                for key in keys().filter(|key| key.is_live() == live && !settings.offers.contains_key(key.name)) {
-                    let Ok(Some(value)) = settings.peek(key) else { continue };
-                    if !matches!(key.holds, Holds::Choice([_]) | Holds::Numbers(..))
-                        && value.as_str().is_none_or(|text| text.len() < 200)
-                    {
-                        ui.label(theme::small(key.name.rsplit('.').next().unwrap_or(key.name).replace('_', " ")))
-                            .on_hover_text(key.about);
-                        self.edit(ui, key, value, worker);
-                        ui.end_row();
-                    }
+                for (key, value) in rows {
+                    let name = key.name.rsplit('.').next().unwrap_or(key.name).replace('_', " ");
+                    ui.label(theme::small(name)).on_hover_text(key.about);
+                    self.edit(ui, key, value, worker);
+                    ui.end_row();
                 }
             });
         }
@@ -51,6 +56,11 @@ impl Parameters {
             self.draft = Some((key.name, value));
         }
     }
+}
+
+/// A box's sides follow from its start, and a single choice is none.
+fn has_control(key: &Key) -> bool {
+    !matches!(key.holds, Holds::Choice([_]) | Holds::Axes(Holds::Number(..)))
 }
 
 /// A picker for each choice that the data file offers, such as the creatures of a collection.
@@ -96,6 +106,17 @@ fn control(ui: &mut Ui, key: &Key, value: &mut Value) -> Response {
         (_, Value::Integer(whole), None) => ui.add(DragValue::new(whole)),
         (_, Value::Boolean(flag), _) => ui.checkbox(flag, ""),
         (Holds::Choice(names), Value::String(chosen), _) => picker(ui, key, chosen, names.iter().copied(), 150.0),
+        (Holds::Matrix(_), Value::Array(rows), _) => matrix::edit(ui, rows),
+        (Holds::Axes(Holds::Choice(names)), Value::Array(values), _) => {
+            let each = ui.vertical(|ui| {
+                for (axis, value) in values.iter_mut().enumerate() {
+                    if let Value::String(chosen) = value {
+                        ui.push_id(axis, |ui| picker(ui, key, chosen, names.iter().copied(), 150.0));
+                    }
+                }
+            });
+            each.response
+        }
         (_, Value::String(text), _) => ui.add(TextEdit::singleline(text).desired_width(150.0)),
         (_, Value::Array(values), _) => {
             let each = ui.horizontal(|ui| {

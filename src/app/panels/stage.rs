@@ -6,12 +6,13 @@ use egui::{Align2, Area, Color32, Id, Key, PointerButton, Rect, Response, RichTe
 use glam::{UVec2, Vec2};
 
 use super::brush::Brush;
+use super::hand::Hand;
 use super::pressed;
 use crate::app::theme;
 use crate::app::worker::{Command, Status, Worker};
 use crate::error::Result;
 use crate::models::{Picture, Touch};
-use crate::render::{Camera, Renderer};
+use crate::render::{Camera, Look, Renderer};
 
 const NEWS_TIME: Duration = Duration::from_secs(4);
 
@@ -19,6 +20,7 @@ const NEWS_TIME: Duration = Duration::from_secs(4);
 pub struct Stage {
     camera: Camera,
     brush: Brush,
+    hand: Hand,
     opened: u64,
     renderer: Option<(Renderer, TextureId)>,
     /// When the message that the user has closed was posted.
@@ -34,14 +36,19 @@ impl Stage {
 
     pub fn show(&mut self, ui: &mut Ui, status: &Status, worker: &Worker, painter: &mut egui_wgpu::Renderer) {
         let (rect, response) = ui.allocate_exact_size(ui.available_size().max(vec2(1.0, 1.0)), Sense::click_and_drag());
-        let painting = self.brush.is_held() && matches!(status.picture, Some(Picture::Lattice { .. }));
+        let painting = match status.picture {
+            Some(Picture::Lattice { .. }) => self.brush.is_held(),
+            Some(Picture::Spheres(_)) => self.hand.is_held(),
+            _ => false,
+        };
         if std::mem::replace(&mut self.opened, status.opened) != status.opened || response.double_clicked() && !painting
         {
             self.camera = Camera::default();
         }
         if let Some(picture) = &status.picture {
             let asks = matches!(picture, Picture::Bars { column, .. } if column.queries.bytes() > 0);
-            self.steer(ui, &response, matches!(picture, Picture::Spheres { .. }), painting || asks);
+            let deep = matches!(picture, Picture::Spheres(spheres) if spheres.particles.space.dimensions == 3);
+            self.steer(ui, &response, deep && !painting, painting || asks);
             let pixels = (rect.size() * ui.pixels_per_point()).round();
             match self.draw(picture, [pixels.x as u32, pixels.y as u32], status, painter) {
                 Ok(texture) => {
@@ -73,6 +80,9 @@ impl Stage {
                 worker.send(Command::Touch(Touch::Span(
                     [from, to].map(|at| view.centre.x + (at.x - rect.center().x) / view.pixels_per_unit),
                 )));
+            }
+            if let (Picture::Spheres(spheres), Some((renderer, _))) = (picture, &self.renderer) {
+                self.hand.show(ui, &response, spheres, &self.camera, renderer, worker);
             }
             if let Picture::Lattice { cells, .. } = picture {
                 let view =
@@ -120,7 +130,7 @@ impl Stage {
                 self.renderer.insert((renderer, texture))
             }
         };
-        renderer.draw(picture, &self.camera, &status.loaded.palette())?;
+        renderer.draw(picture, &self.camera, &Look::of(&status.loaded))?;
         Ok(*texture)
     }
 

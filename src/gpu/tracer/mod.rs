@@ -96,6 +96,11 @@ impl Bvh {
         }
     }
 
+    /// The nodes, if the tree is our own.
+    pub fn nodes(&self) -> Option<&Array> {
+        if let Tree::Compute(tree) = &self.tree { Some(&tree.nodes) } else { None }
+    }
+
     /// Lets `shader` cast rays into this BVH.
     pub fn attach(&self, shader: Shader) -> Shader {
         let shader = shader.define("TRIANGLES", self.kind == Primitive::Triangle).bind("primitives", &self.primitives);

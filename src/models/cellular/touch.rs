@@ -42,7 +42,7 @@ pub fn stamp(
                 .map(|place| (place.into(), if erase { Cell::default() } else { paint(draw(place)) }))
                 .collect())
         }
-        Touch::Span(_) => Ok(Stamp::new()),
+        Touch::Span(_) | Touch::Pick(_) | Touch::Stir { .. } => Ok(Stamp::new()),
         Touch::Paste { centre, pattern } => {
             let ([width, height], cells) =
                 (pattern.size, pattern.runs.iter().map(|run| run.length as usize).sum::<usize>());

@@ -1,26 +1,27 @@
 //! Molecular dynamics with the Lennard-Jones potential, cut off and not shifted.
 
-use std::io;
 use std::sync::Arc;
 
 use glam::DVec3;
+use serde_json::json;
 
-use super::start;
-use crate::error::{Error, Result};
-use crate::formats::{Atoms, Data, lammps_data};
+use super::world::{self, BOUNDARY, DIMENSIONS, FRAME, Generated, ORIGIN, SIZE, SPECIES, Usual, World, per_axis};
+use super::{COLOUR, CUT, OVERLAY, POSITIVE, Physics, SKIN, TRAILS, ball, start};
+use crate::error::Result;
+use crate::formats::{Atoms, Data};
 use crate::models::settings::{Holds, Key, Settings};
-use crate::models::{Input, Kind, Launch, Model, Observables, Picture, SEED, Start, observables};
-use crate::patterns::neighbours::{DeviceParticles, Neighbours, PairRule, Particles, Totals};
+use crate::models::{Input, Kind, Launch, Observables, SEED, observables};
+use crate::patterns::neighbours::{
+    BINS, Boundary, Neighbours, Pair, PairRule, Reach, Real, Thermostat, Totals, Vector,
+};
 use crate::random::Stream;
 
-const MOST_PARTICLES: u64 = 1 << 25;
-/// The most neighbour-list entries, about, that a scene may ask for.
-const MOST_NEIGHBOURS: f64 = 2.5e9;
-const POSITIVE: Holds = Holds::Number(1e-6, 1e6);
-
-const CUTOFF: Key =
-    Key::new("model.cutoff", POSITIVE, "Pairs farther apart do not interact. At most half the box. Default 2.5 sigma.")
-        .slider(1.0, 4.0);
+const CUTOFF: Key = Key::new(
+    "model.cutoff",
+    POSITIVE,
+    "Pairs farther apart do not interact. At most half a periodic box. Default 2.5 sigma.",
+)
+.slider(1.0, 4.0);
 const SIGMA: Key =
     Key::new("model.sigma", POSITIVE, "The distance at which the energy is zero. Default: the file's, or 1.")
         .slider(0.8, 1.1);
@@ -28,21 +29,26 @@ const EPSILON: Key =
     Key::new("model.epsilon", Holds::Number(0.0, 1e6), "The depth of the well. Default: the file's, or 1.")
         .slider(0.1, 4.0);
 const DT: Key = Key::new("model.dt", Holds::Number(1e-9, 1e3), "The time step. Default 0.005.").slider(0.0005, 0.01);
-const SIZE: Key = Key::new(
-    "world.size",
-    Holds::Numbers(3, 1e-6, 1e6),
-    "The sides of the box. Default: the file's, or the lattice's.",
+const THERMOSTAT: Key = Key::new(
+    "model.thermostat",
+    Holds::Flag,
+    "Whether a Langevin bath holds the temperature. Default: whether `model.temperature` is given.",
 );
-const ORIGIN: Key = Key::new(
-    "world.origin",
-    Holds::Numbers(3, -1e9, 1e9),
-    "The box's lowest corner, in files. Default: the file's, or 0.",
-);
-const BOUNDARY: Key = Key::new("world.boundary", Holds::Choice(&["periodic"]), "The box wraps around.");
+const BATH: Key = Key::new(
+    "model.temperature",
+    Holds::Number(0.0, 1e9),
+    "The bath's temperature. Default: `start.temperature`, or epsilon.",
+)
+.slider(0.0, 3.0);
+const RELAXATION: Key =
+    Key::new("model.relaxation", POSITIVE, "The time in which the bath makes an atom forget its velocity. Default 1.")
+        .slider(0.1, 20.0);
+const BATH_SEED: Key =
+    Key::new("model.seed", Holds::Whole(0, u32::MAX as i64), "Seeds the bath. Default: from `start.seed`.");
 const CELLS: Key = Key::new(
     "start.cells",
-    Holds::Wholes(3, 1, 4096),
-    "Face-centred cubic cells of four atoms, along each axis. Default 20.",
+    Holds::Axes(&Holds::Whole(1, 4096)),
+    "Lattice cells along each axis: face-centred cubic of four atoms, or in a flat world hexagonal of two. Default 20.",
 )
 .affordable(7);
 const DENSITY: Key =
@@ -55,116 +61,132 @@ const TEMPERATURE: Key = Key::new(
 )
 .slider(0.0, 5.0);
 
-pub const KIND: Kind = Kind {
-    name: "lennard-jones",
-    keys: &[&CUTOFF, &SIGMA, &EPSILON, &DT, &SIZE, &ORIGIN, &BOUNDARY, &CELLS, &DENSITY, &TEMPERATURE, &SEED],
-    reads: |data| matches!(data, Data::Atoms(_)),
-    tabular: false,
-    state_is_whole: true,
-    palette: "plasma",
+pub const KIND: Kind = super::kind(
+    "lennard-jones",
+    &[
+        &CUTOFF,
+        &SIGMA,
+        &EPSILON,
+        &DT,
+        &THERMOSTAT,
+        &BATH,
+        &RELAXATION,
+        &BATH_SEED,
+        &SKIN,
+        &DIMENSIONS,
+        &SIZE,
+        &ORIGIN,
+        &BOUNDARY,
+        &SPECIES,
+        &FRAME,
+        &CELLS,
+        &DENSITY,
+        &TEMPERATURE,
+        &SEED,
+        &COLOUR,
+        &CUT,
+        &TRAILS,
+        &OVERLAY,
+    ],
+    "plasma",
     load,
-};
+);
 
 #[derive(Debug, Clone)]
 struct Potential {
-    sigma: f32,
-    epsilon: f32,
+    sigma: f64,
+    epsilon: f64,
+    /// σ² and 4ε.
+    factors: [f32; 2],
 }
 
 impl PairRule for Potential {
     const WGSL: &str = include_str!("../../../shaders/models/particle/lennard_jones.wgsl");
+    const CONSERVATIVE: bool = true;
 
-    fn parameters(&self) -> [f32; 4] {
-        [self.sigma * self.sigma, 4.0 * self.epsilon, 0.0, 0.0]
+    fn parameters(&self) -> [f32; 8] {
+        std::array::from_fn(|at| self.factors.get(at).copied().unwrap_or(0.0))
     }
 
     #[inline(always)]
-    fn pair(&self, squared: f32) -> [f32; 2] {
-        let inverse = squared.recip();
-        let second = self.sigma * self.sigma * inverse;
+    fn interact<T: Real>(&self, pair: &Pair<T>) -> (Vector<T>, T) {
+        let one = pair.squared.of(1.0);
+        let inverse = one / pair.squared;
+        let second = one.of(self.factors[0]) * inverse;
         let sixth = second * second * second;
-        let scaled = 4.0 * self.epsilon * sixth;
-        [scaled * (12.0 * sixth - 6.0) * inverse, scaled * (sixth - 1.0)]
-    }
-
-    fn exact_force(&self, distance: f64) -> f64 {
-        let ratio = f64::from(self.sigma) / distance;
-        24.0 * f64::from(self.epsilon) * (2.0 * ratio.powi(12) - ratio.powi(6)) / distance
+        let scaled = one.of(self.factors[1]) * sixth;
+        (pair.offset * (scaled * inverse * (one.of(12.0) * sixth - one.of(6.0))), scaled * (sixth - one))
     }
 }
 
-struct LennardJones {
-    neighbours: Neighbours<Potential>,
-    origin: DVec3,
-    size: DVec3,
-    sigma_epsilon: (f64, f64),
-    start: Start<Particles>,
+impl Physics for Potential {
+    const COLOUR: &str = "speed";
+
+    fn scales(&self) -> [f32; 2] {
+        [0.5 * self.sigma as f32, (2.0 * self.epsilon.max(1e-3)).sqrt() as f32]
+    }
+
+    fn observe(&self, pattern: &Neighbours<Self>, totals: &Totals) -> Observables {
+        let (space, count, cutoff) = (&pattern.space, f64::from(pattern.count), f64::from(pattern.reach.cutoff()));
+        let axes = ..space.dimensions as usize;
+        let (volume, closed) = (
+            space.size.as_dvec3().to_array()[axes].iter().product::<f64>(),
+            !space.boundary[axes].contains(&Boundary::Open),
+        );
+        let within = |bins: usize| ball(cutoff * bins as f64 / BINS as f64, space.dimensions) * count * count / volume;
+        let rdf = (0..BINS).map(|bin| totals.histogram[bin] as f64 / (within(bin + 1) - within(bin)));
+        let pressure = (2.0 * totals.kinetic + totals.virial) / (f64::from(space.dimensions) * volume);
+        observables([
+            (
+                "temperature",
+                (2.0 * totals.kinetic / start::freedom(pattern.count, space).max(space.dimensions.into())).into(),
+            ),
+            ("pressure", json!(closed.then_some(pressure))),
+            ("rdf", rdf.collect()),
+            ("potential_energy", totals.potential.into()),
+            ("kinetic_energy", totals.kinetic.into()),
+            ("virial", totals.virial.into()),
+        ])
+    }
+
+    fn describe(&self, atoms: &mut Atoms) {
+        atoms.sigma_epsilon = Some((self.sigma, self.epsilon));
+    }
 }
 
-/// The box, the number of particles, and how to place them.
-fn placement(input: &mut Input) -> Result<(DVec3, DVec3, u64, Start<Particles>)> {
-    let saved = input.saved(|_: &Particles| input.settings.has(&SIZE))?;
-    let settings = &mut input.settings;
-    let mut room = |origin: [f64; 3], size: [f64; 3]| -> Result<(DVec3, DVec3)> {
-        Ok((settings.get(&ORIGIN, origin)?.into(), settings.get(&SIZE, size)?.into()))
+fn lattice(settings: &mut Settings, dimensions: u32) -> Result<Generated> {
+    let cells = per_axis(settings, &CELLS, dimensions, [20, 20, if dimensions == 3 { 20 } else { 1 }])?;
+    let density: f64 = settings.get(&DENSITY, 0.8442)?;
+    let (each, cell) = match dimensions {
+        3 => (4, DVec3::splat((4.0 / density).cbrt())),
+        _ => (2, DVec3::new(1.0, 3f64.sqrt(), 0.0) * (2.0 / 3f64.sqrt() / density).sqrt()),
     };
-    if let Some(saved) = saved {
-        let (origin, size) = room([0.0; 3], [1.0; 3])?;
-        return Ok((origin, size, saved.positions.len() as u64, Box::new(move || saved.clone())));
+    let block = DVec3::from(cells.map(f64::from)) * cell;
+    if (DVec3::from(per_axis(settings, &SIZE, dimensions, block.into())?) * 1.0001).cmplt(block).any() {
+        let sides = &block.to_array()[..dimensions as usize];
+        return Err(settings.fault(&SIZE, format!("the box is smaller than the lattice, which measures {sides:.4?}")));
     }
-    if let Some(Data::Atoms(atoms)) = input.file.map(|(_, data)| &**data) {
-        let (origin, size) = room(atoms.origin, atoms.size)?;
-        let particles = start::from_atoms(atoms, origin, size);
-        return Ok((origin, size, atoms.positions.len() as u64, Box::new(move || particles.clone())));
-    }
-    let cells: [u32; 3] = settings.get(&CELLS, [20; 3])?;
-    let spacing = (4.0 / settings.get(&DENSITY, 0.8442f64)?).cbrt();
-    let block = cells.map(|cells| f64::from(cells) * spacing);
-    let (origin, size) = (DVec3::from(settings.get(&ORIGIN, [0.0; 3])?), DVec3::from(settings.get(&SIZE, block)?));
-    if (size * 1.0001).cmplt(block.into()).any() {
-        return Err(settings.fault(&SIZE, format!("the box is smaller than the lattice, which measures {block:.4?}")));
-    }
-    Ok((
-        origin,
-        size,
-        4 * cells.iter().map(|&cells| u64::from(cells)).product::<u64>(),
-        Box::new(move || start::fcc(cells, spacing, size)),
-    ))
-}
-
-fn cutoff(settings: &mut Settings, sigma: f64, size: DVec3, count: u64, notes: &mut Vec<String>) -> Result<f64> {
-    let half = size.min_element() / 2.0;
-    if !settings.has(&CUTOFF) && 2.5 * sigma > half {
-        notes.push(format!("the cutoff is {half}, half the box, rather than 2.5 sigma"));
-    }
-    let cutoff = settings.get(&CUTOFF, half.min(2.5 * sigma))?;
-    if cutoff > half {
-        let cause =
-            format!("a periodic box must be two cutoffs wide: this one allows a cutoff of {half}, not {cutoff}");
-        return Err(settings.fault(&CUTOFF, cause));
-    }
-    let longest = (MOST_NEIGHBOURS * size.element_product() / (5.9 * (count as f64).powi(2))).cbrt();
-    if cutoff > longest {
-        let cause = format!("a cutoff of {cutoff} makes too many pairs to hold; up to {longest:.2} would fit");
-        return Err(settings.fault(&CUTOFF, cause));
-    }
-    Ok(cutoff)
+    let count = each * cells.iter().map(|&cells| u64::from(cells)).product::<u64>();
+    Ok(Generated {
+        count,
+        size: block,
+        tags: [1.0; 3],
+        make: Box::new(move |_, size| start::lattice(cells, cell, size)),
+    })
 }
 
 fn load(input: &mut Input) -> Result<Arc<dyn Launch>> {
-    let (origin, size, count, mut start) = placement(input)?;
-    let settings = &mut input.settings;
-    if count > MOST_PARTICLES {
-        return Err(settings.fault(&CELLS, format!("{count} particles are too many; the limit is {MOST_PARTICLES}")));
-    }
-    settings.get(&BOUNDARY, "periodic".to_owned())?;
+    let usual = Usual { dimensions: 3, boundary: Boundary::Periodic, tag: world::type_of, generate: lattice };
+    let (mut world, settings) = (World::load(input, &usual)?, &mut input.settings);
+    let (mut seed, mut first_temperature) = (1u64, None);
     if input.saved.is_none()
         && let Some(temperature) = settings.optional(&TEMPERATURE)?
     {
-        let stream = Stream::new(settings.get(&SEED, 1)?, 0);
-        start = Box::new(move || {
+        (seed, first_temperature) = (settings.get(&SEED, 1)?, Some(temperature));
+        let (start, space) = (world.start, world.space);
+        world.start = Box::new(move || {
             let mut particles = start();
-            start::heat(&mut particles, temperature, stream);
+            start::heat(&mut particles, temperature, &space, Stream::new(seed, 0));
             particles
         });
     }
@@ -173,51 +195,15 @@ fn load(input: &mut Input) -> Result<Arc<dyn Launch>> {
         _ => (1.0, 1.0),
     };
     let (sigma, epsilon) = (settings.get(&SIGMA, sigma)?, settings.get(&EPSILON, epsilon)?);
-    let neighbours = Neighbours {
-        rule: Potential { sigma: sigma as f32, epsilon: epsilon as f32 },
-        count: count as u32,
-        size: size.as_vec3().to_array(),
-        cutoff: cutoff(settings, sigma, size, count, &mut input.notes)? as f32,
-        dt: settings.get(&DT, 0.005f64)? as f32,
-    };
-    Ok(Arc::new(LennardJones { neighbours, origin, size, sigma_epsilon: (sigma, epsilon), start }))
-}
-
-impl Model for LennardJones {
-    type Pattern = Neighbours<Potential>;
-
-    const FORMATS: &[&str] = &["data", "lmp"];
-
-    fn pattern(&self) -> &Self::Pattern {
-        &self.neighbours
+    let mut thermostat = None;
+    if settings.get(&THERMOSTAT, settings.has(&BATH))? {
+        let temperature = settings.get(&BATH, first_temperature.unwrap_or(epsilon))? as f32;
+        let (relaxation, seed) = (settings.get(&RELAXATION, 1.0f64)? as f32, settings.get(&BATH_SEED, seed as u32)?);
+        thermostat = Some(Thermostat { temperature, relaxation, seed });
     }
-
-    fn start(&self) -> Particles {
-        (self.start)()
-    }
-
-    fn observe(&self, totals: Totals) -> Result<Observables> {
-        if !(totals.potential + totals.kinetic + totals.virial).is_finite() {
-            return Err(Error::Failed("the energy is not finite: two particles are in the same place".into()));
-        }
-        Ok(observables([
-            ("particles", self.neighbours.count.into()),
-            ("pairs", totals.pairs.into()),
-            ("potential_energy", totals.potential.into()),
-            ("kinetic_energy", totals.kinetic.into()),
-            ("virial", totals.virial.into()),
-        ]))
-    }
-
-    fn picture(&self, particles: DeviceParticles) -> Picture {
-        let Potential { sigma, epsilon } = self.neighbours.rule;
-        Picture::Spheres { particles, radius: 0.5 * sigma, typical_speed: (2.0 * epsilon.max(1e-3)).sqrt() }
-    }
-
-    fn save(&self, particles: &Particles, _: &str, out: &mut dyn io::Write) -> io::Result<()> {
-        lammps_data::write(
-            out,
-            &Atoms { sigma_epsilon: Some(self.sigma_epsilon), ..start::to_atoms(particles, self.origin, self.size) },
-        )
-    }
+    let (dt, reach) = (settings.get(&DT, 0.005f64)? as f32, Reach::Fixed(world.cutoff(input, &CUTOFF, 2.5 * sigma)?));
+    let rule = Potential { sigma, epsilon, factors: [(sigma * sigma) as f32, 4.0 * epsilon as f32] };
+    let mut swarm = world.swarm(&mut input.settings, rule, reach, dt)?;
+    swarm.pattern.thermostat = thermostat;
+    Ok(Arc::new(swarm))
 }

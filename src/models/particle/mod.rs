@@ -1,4 +1,191 @@
 //! Models of particles in free space.
 
+pub mod boids;
+pub mod grains;
 pub mod lennard_jones;
+pub mod particle_life;
 mod start;
+mod world;
+
+use std::io;
+use std::sync::Arc;
+
+use glam::Vec3;
+pub use world::FRAME;
+use world::World;
+
+use super::settings::{Holds, Key, Settings};
+use super::{Input, Kind, Launch, Model, Observables, Picture, Spheres, Touch, observables};
+use crate::error::{Error, Result};
+use crate::formats::{Atoms, Data, lammps_data, xyz};
+use crate::patterns::neighbours::{
+    Boundary, DeviceParticles, Edit, MOST_ENTRIES, Neighbours, PairRule, Particles, Reach, Stir, Totals,
+};
+
+const POSITIVE: Holds = Holds::Number(1e-6, 1e6);
+
+const SKIN: Key = Key::new(
+    "model.skin",
+    Holds::Number(0.0, 1e6),
+    "Pins how far the lists reach past the neighbours, which makes a run repeat exactly. Default: tuned while it runs.",
+);
+pub const COLOUR: Key = Key::new(
+    "view.colour",
+    Holds::Choice(&["speed", "type", "neighbours", "heading"]),
+    "What colour shows. A grain's type is its size. Each model has its default.",
+);
+pub const CUT: Key =
+    Key::new("view.cut", Holds::Number(0.0, 1.0), "The share of the box, along z, that is cut away. Default 0.")
+        .slider(0.0, 1.0);
+pub const TRAILS: Key = Key::new("view.trails", Holds::Flag, "Whether particles leave trails. Default false.");
+pub const OVERLAY: Key =
+    Key::new("view.overlay", Holds::Flag, "Whether the search's grid, tiles or BVH is drawn. Default false.");
+
+const fn kind(
+    name: &'static str,
+    keys: &'static [&'static Key],
+    palette: &'static str,
+    load: fn(&mut Input) -> Result<Arc<dyn Launch>>,
+) -> Kind {
+    Kind {
+        name,
+        keys,
+        reads: |data| matches!(data, Data::Atoms(_)),
+        tabular: false,
+        state_is_whole: true,
+        palette,
+        load,
+    }
+}
+
+/// What a particle model adds to its rule.
+trait Physics: PairRule {
+    /// What colour shows, unless the scene says.
+    const COLOUR: &str;
+
+    /// The radius at which particles are drawn, unless they have their own, and a typical speed.
+    fn scales(&self) -> [f32; 2];
+
+    fn observe(&self, pattern: &Neighbours<Self>, totals: &Totals) -> Observables;
+
+    /// Adds what a saved file can hold of the rule.
+    fn describe(&self, _atoms: &mut Atoms) {}
+}
+
+struct Swarm<R> {
+    pattern: Neighbours<R>,
+    world: World,
+}
+
+/// The volume of a ball, or the area of a disc.
+fn ball(radius: f64, dimensions: u32) -> f64 {
+    std::f64::consts::PI * radius.powi(dimensions as i32) * if dimensions == 3 { 4.0 / 3.0 } else { 1.0 }
+}
+
+impl World {
+    /// Half the narrowest periodic side.
+    fn longest_cutoff(&self) -> f64 {
+        let periodic = (0..3).filter(|&axis| self.space.boundary[axis] == Boundary::Periodic);
+        periodic.map(|axis| self.size[axis] / 2.0).fold(f64::INFINITY, f64::min)
+    }
+
+    /// The cutoff that `key` gives, if the box and the memory allow it.
+    fn cutoff(&self, input: &mut Input, key: &Key, usual: f64) -> Result<f32> {
+        let (settings, half) = (&mut input.settings, self.longest_cutoff());
+        if !settings.has(key) && usual > half {
+            input.notes.push(format!("`{}` is {half}, half the box, rather than {usual}", key.name));
+        }
+        let cutoff = settings.get(key, half.min(usual))?;
+        if cutoff > half {
+            let cause =
+                format!("a periodic box must be two cutoffs wide: this one allows a cutoff of {half}, not {cutoff}");
+            return Err(settings.fault(key, cause));
+        }
+        // With room for the skin, and for lists longer than the mean.
+        let share = 0.4 * MOST_ENTRIES as f64 / f64::from(self.count).powi(2);
+        let longest =
+            (share * self.volume() / ball(1.0, self.space.dimensions)).powf(f64::from(self.space.dimensions).recip());
+        if share < 1.0 && cutoff > longest {
+            let cause = format!("a cutoff of {cutoff} makes too many pairs to hold; up to {longest:.2} would fit");
+            return Err(settings.fault(key, cause));
+        }
+        Ok(cutoff as f32)
+    }
+
+    fn swarm<R: Physics>(self, settings: &mut Settings, rule: R, reach: Reach, dt: f32) -> Result<Swarm<R>> {
+        settings.get(&COLOUR, R::COLOUR.to_owned())?;
+        settings.get(&TRAILS, false)?;
+        settings.get(&OVERLAY, false)?;
+        if self.space.dimensions == 3 {
+            settings.get(&CUT, 0.0)?;
+        }
+        let skin = settings.optional(&SKIN)?;
+        Ok(Swarm {
+            pattern: Neighbours { rule, count: self.count, space: self.space, reach, dt, thermostat: None, skin },
+            world: self,
+        })
+    }
+}
+
+impl<R: Physics> Model for Swarm<R> {
+    type Pattern = Neighbours<R>;
+
+    const FORMATS: &[&str] = &["xyz", "extxyz", "data", "lmp"];
+
+    fn pattern(&self) -> &Self::Pattern {
+        &self.pattern
+    }
+
+    fn start(&self) -> Particles {
+        (self.world.start)()
+    }
+
+    fn observe(&self, totals: Totals) -> Result<Observables> {
+        if !(totals.potential + totals.kinetic + totals.virial).is_finite() {
+            return Err(Error::Failed("the energy is not finite: two particles are in the same place".into()));
+        }
+        let mut report = observables([("particles", self.pattern.count.into())]);
+        if !matches!(self.pattern.reach, Reach::Nearest { .. }) {
+            report.insert("pairs".into(), (totals.links / 2).into());
+        }
+        report.extend(self.pattern.rule.observe(&self.pattern, &totals));
+        Ok(report)
+    }
+
+    fn picture(&self, particles: DeviceParticles) -> Picture {
+        let ([radius, typical_speed], world) = (self.pattern.rule.scales(), &self.world);
+        let within =
+            |cutoff: f32| ball(cutoff.into(), world.space.dimensions) * f64::from(world.count) / world.volume();
+        let (sized, typical_neighbours) = match self.pattern.reach {
+            Reach::Fixed(cutoff) => {
+                (false, within(cutoff).max(ball((0.4 * cutoff / radius).into(), world.space.dimensions) / 2.0) as f32)
+            }
+            Reach::Radii { .. } => (true, 3.0),
+            Reach::Nearest { k, .. } => (false, k as f32),
+        };
+        Picture::Spheres(Spheres { particles, radius, sized, typical_speed, typical_neighbours })
+    }
+
+    fn save(&self, particles: &Particles, format: &str, out: &mut dyn io::Write) -> io::Result<()> {
+        let mut atoms = self.world.atoms(particles, matches!(self.pattern.reach, Reach::Radii { .. }));
+        self.pattern.rule.describe(&mut atoms);
+        match format {
+            "xyz" | "extxyz" => xyz::write(out, &atoms),
+            _ if atoms.radii.is_some() => Err(io::Error::other("LAMMPS data would lose the radii: save as .xyz")),
+            _ => lammps_data::write(out, &atoms),
+        }
+    }
+
+    fn touch(&self, touch: &Touch, _: u64) -> Result<Option<Edit>> {
+        let speed = 2.0 * self.pattern.rule.scales()[1];
+        Ok(match *touch {
+            Touch::Pick(picked) => Some(Edit::Pick(picked.filter(|&id| id < self.pattern.count))),
+            Touch::Stir { origin, direction, radius, along } => {
+                let (velocity, outwards) =
+                    along.map_or((Vec3::ZERO, speed), |along| (along.normalize_or_zero() * speed, 0.0));
+                Some(Edit::Stir(Stir { origin, radius, direction, outwards, velocity, grip: 0.35 }))
+            }
+            _ => None,
+        })
+    }
+}

@@ -98,7 +98,7 @@ impl<R: SpreadRule> Stepper<Edges<R>> for Cpu {
                 self.open_edges -= active_edges;
             }
         });
-        Ok(Progress { steps: (self.round - first).into(), busy: None, finished: self.active.is_empty() })
+        Ok(Progress { steps: (self.round - first).into(), busy: None, finished: self.active.is_empty(), upkeep: None })
     }
 
     fn totals(&mut self) -> Result<Vec<u32>> {

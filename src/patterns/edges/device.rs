@@ -122,7 +122,7 @@ impl<R: SpreadRule> Stepper<Edges<R>> for Device {
             self.stride = (2 * self.stride).min(256);
         }
         let steps = (self.state.round - first).into();
-        Ok(Progress { steps, busy: self.timeline.take_busy(), finished: self.finished })
+        Ok(Progress { steps, busy: self.timeline.take_busy(), finished: self.finished, upkeep: None })
     }
 
     fn totals(&mut self) -> Result<Vec<u32>> {

@@ -1,9 +1,9 @@
-//! The plain search: each particle scans the cells around its own.
+//! The plain search: each particle scans the stretches of rows of cells that its sphere meets.
 
-use super::device::Search;
-use super::grid::Grid;
+use super::Structure;
+use super::store::{Search, World};
 use crate::error::Result;
-use crate::gpu::{Kernel, Pass, Shader};
+use crate::gpu::{Array, Kernel, Pass, Shader};
 
 pub struct Cells;
 
@@ -12,7 +12,11 @@ impl Search for Cells {
         Ok(vec![shader("gpu").kernel("search")?])
     }
 
-    fn record(&self, pass: &mut Pass, kernels: &[Kernel], count: u32, _: Grid) {
+    fn record(&self, pass: &mut Pass, kernels: &[Kernel], count: u32) {
         pass.each(&kernels[0], count, &());
+    }
+
+    fn structure(&self, world: &World, _: &Array) -> Structure {
+        Structure::Grid(world.cells, world.span)
     }
 }

@@ -1,114 +1,102 @@
-//! The neighbours pattern: forces between all pairs within a cutoff, in a periodic box, under velocity Verlet.
+//! The neighbours pattern: forces from those within a fixed radius, from those that touch, or from the k nearest.
 //!
-//! Every backend keeps, for each particle, a list of those within the cutoff plus a skin, and searches again once
-//! some particle has moved half the skin. The search is what tells the backends apart.
+//! Every backend keeps, for each particle, a list of those within reach plus a skin, and searches again once some
+//! particle has moved half the skin. The search is what tells the backends apart.
 
 mod cpu;
 mod device;
 mod gpu;
-mod grid;
+mod hybrid;
 mod reference;
 mod rt;
+mod rule;
+mod skin;
+mod space;
+mod state;
+mod store;
 mod tensor;
-#[cfg(test)]
-mod tests;
 
-pub use device::DeviceParticles;
+pub use rule::{Body, Pair, PairRule, Real, Vector};
+pub use skin::Upkeep;
+pub use space::{Boundary, Space};
+pub use state::{BINS, DeviceParticles, Edit, Particles, Stir, Structure, Totals};
 
-use super::{Canonical, Difference, Pattern, Stepper, Unit, part_as};
+use super::{Difference, Pattern, Stepper, Unit};
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
 
-/// The skin, as a share of the cutoff.
-const SKIN: f32 = 0.12;
+/// The most entries that all lists together may hold.
+pub const MOST_ENTRIES: u64 = 1 << 32;
 
-/// A central force between two particles.
-pub trait PairRule: Clone + Send + Sync + 'static {
-    /// Defines `fn pair(squared: f32, rule: vec4<f32>) -> vec2<f32>`, the twin of [`PairRule::pair`].
-    const WGSL: &str;
+/// Who a particle's neighbours are.
+#[derive(Debug, Clone, Copy)]
+pub enum Reach {
+    /// Those closer than this.
+    Fixed(f32),
+    /// Those that it overlaps. A particle's tag is its radius.
+    Radii { typical: f32, largest: f32 },
+    /// The `k` nearest. The search starts at the radius `first`, and doubles it until it has them.
+    Nearest { k: u32, first: f32 },
+}
 
-    /// What the WGSL form is given as `rule`.
-    fn parameters(&self) -> [f32; 4];
+impl Reach {
+    /// The distance between typical neighbours at their farthest.
+    fn typical(self) -> f32 {
+        match self {
+            Self::Fixed(radius) | Self::Nearest { first: radius, .. } => radius,
+            Self::Radii { typical, .. } => 2.0 * typical,
+        }
+    }
 
-    /// The repulsion divided by the distance, and the energy, at a squared distance. It runs on SIMD lanes, so it
-    /// should be inlined and not branch.
-    fn pair(&self, squared: f32) -> [f32; 2];
+    /// A pair is listed within this, plus the skin, plus the radii of both.
+    fn base(self) -> f32 {
+        if let Self::Radii { .. } = self { 0.0 } else { self.typical() }
+    }
 
-    /// The repulsion at a distance, for the reference.
-    fn exact_force(&self, distance: f64) -> f64;
+    fn largest_radius(self) -> f32 {
+        if let Self::Radii { largest, .. } = self { largest } else { 0.0 }
+    }
+
+    /// The distance between any two neighbours, at most, where there is such a bound.
+    pub fn cutoff(self) -> f32 {
+        self.base() + 2.0 * self.largest_radius()
+    }
+}
+
+/// A Langevin bath: a drag, and random kicks that balance it at the temperature.
+#[derive(Debug, Clone, Copy)]
+pub struct Thermostat {
+    pub temperature: f32,
+    /// The time in which a velocity is forgotten.
+    pub relaxation: f32,
+    pub seed: u32,
 }
 
 #[derive(Debug, Clone)]
 pub struct Neighbours<R> {
     pub rule: R,
     pub count: u32,
-    /// The box runs from zero to this, and is at least two cutoffs wide.
-    pub size: [f32; 3],
-    pub cutoff: f32,
+    /// Along a periodic axis it is at least two cutoffs wide.
+    pub space: Space,
+    pub reach: Reach,
     pub dt: f32,
+    pub thermostat: Option<Thermostat>,
+    /// Without one, the skin is tuned from measured times.
+    pub skin: Option<f32>,
 }
 
 impl<R> Neighbours<R> {
-    fn search(&self, gpu: &Gpu, unit: Unit) -> Result<Box<dyn device::Search>> {
-        Ok(match unit {
-            Unit::Plain => Box::new(gpu::Cells),
-            Unit::Tensor { .. } => Box::new(tensor::Tiles),
-            Unit::Rays(tracer) => Box::new(rt::Rays::new(gpu, tracer, self.count, self.size)?),
-            Unit::Hybrid { .. } => return Err(super::no_hybrid_form("particle")),
+    /// A particle that would go farther in one step has blown up.
+    fn longest_stride(&self) -> f32 {
+        if let Reach::Nearest { .. } = self.reach { self.space.size.max_element() } else { self.reach.cutoff() }
+    }
+
+    /// The share of its velocity that a particle keeps in a step, and the variance of the kick to a unit mass.
+    fn bath(&self) -> [f32; 2] {
+        self.thermostat.map_or([1.0, 0.0], |bath| {
+            let kept = (-self.dt / bath.relaxation).exp();
+            [kept, bath.temperature * (1.0 - kept * kept)]
         })
-    }
-
-    /// How far the lists reach.
-    fn reach(&self) -> f32 {
-        self.cutoff * (1.0 + SKIN)
-    }
-
-    /// How far a particle may move before the lists could miss a pair.
-    fn leash(&self) -> f32 {
-        0.5 * SKIN * self.cutoff
-    }
-}
-
-/// The canonical state: particles by id.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Particles {
-    /// The position, within the box, and the type.
-    pub positions: Vec<[f32; 4]>,
-    /// The velocity and the mass.
-    pub velocities: Vec<[f32; 4]>,
-}
-
-impl Canonical for Particles {
-    fn parts(&self) -> Vec<&[u8]> {
-        vec![bytemuck::cast_slice(&self.positions), bytemuck::cast_slice(&self.velocities)]
-    }
-
-    fn from_parts(parts: &[&[u8]]) -> Option<Self> {
-        let [positions, velocities] = parts else { return None };
-        let state = Self { positions: part_as(positions)?, velocities: part_as(velocities)? };
-        let sound = state.positions.len() == state.velocities.len()
-            && state.positions.iter().chain(&state.velocities).flatten().all(|value| value.is_finite())
-            && state.velocities.iter().all(|velocity| velocity[3] > 0.0);
-        sound.then_some(state)
-    }
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct Totals {
-    pub pairs: u64,
-    pub potential: f64,
-    pub kinetic: f64,
-    /// The sum of r·F over pairs.
-    pub virial: f64,
-}
-
-impl Totals {
-    /// From sums over particles of neighbours, energy, r·F and m·v², in which every pair counts twice.
-    fn from_sums(sums: impl IntoIterator<Item = (u64, [f64; 3])>) -> Self {
-        let (neighbours, [potential, virial, kinetic]) = sums.into_iter().fold((0, [0.0; 3]), |all, part| {
-            (all.0 + part.0, std::array::from_fn(|term| all.1[term] + 0.5 * part.1[term]))
-        });
-        Self { pairs: neighbours / 2, potential, kinetic, virial }
     }
 }
 
@@ -120,11 +108,15 @@ fn blown_up() -> Error {
     )
 }
 
+fn too_crowded() -> Error {
+    Error::Unavailable(format!("the particles are too crowded: their lists would pass {MOST_ENTRIES} entries"))
+}
+
 impl<R: PairRule> Pattern for Neighbours<R> {
     type State = Particles;
     type Resident = DeviceParticles;
     type Totals = Totals;
-    type Edit = std::convert::Infallible;
+    type Edit = Edit;
 
     const UNIT: &str = "particles";
 
@@ -137,21 +129,26 @@ impl<R: PairRule> Pattern for Neighbours<R> {
     }
 
     fn on_gpu(&self, gpu: &Gpu, unit: Unit, state: DeviceParticles) -> Result<Box<dyn Stepper<Self>>> {
-        Ok(Box::new(device::Device::new(gpu, self, self.search(gpu, unit)?, state)?))
+        let skin = skin::Skin::new(self);
+        let search: Box<dyn store::Search> = match unit {
+            Unit::Plain => Box::new(gpu::Cells),
+            Unit::Tensor { .. } => Box::new(tensor::Tiles),
+            Unit::Rays(tracer) => Box::new(rt::Rays::new(gpu, tracer, self.count, skin.fold)?),
+            Unit::Hybrid { tracer, .. } => Box::new(hybrid::TileRays::new(gpu, tracer, self.count, skin.fold)?),
+        };
+        Ok(Box::new(device::Device::new(gpu, self, skin, search, state)?))
     }
 
     fn upload(&self, gpu: &Gpu, state: &Particles) -> Result<DeviceParticles> {
-        let positions = gpu.array_of("positions by id", &state.positions)?;
-        let velocities = gpu.array_of("velocities by id", &state.velocities)?;
-        Ok(DeviceParticles { positions, velocities, count: self.count, size: self.size })
+        DeviceParticles::upload(gpu, state, self.space)
     }
 
     fn download(gpu: &Gpu, resident: &DeviceParticles) -> Result<Particles> {
-        Ok(Particles { positions: resident.positions.read(gpu)?, velocities: resident.velocities.read(gpu)? })
+        resident.download(gpu)
     }
 
     fn steps_per_check(&self) -> u64 {
-        reference::steps_per_check(self.count)
+        if R::CONSERVATIVE { reference::steps_per_check(self.count) } else { 1 }
     }
 
     fn check(&self, before: &Particles, after: &Particles, steps: u64) -> Difference {

@@ -1,77 +1,196 @@
 //! The right answer: all pairs, in f64.
 
 use glam::{DVec3, Vec3};
+use rayon::prelude::*;
 
-use super::{Neighbours, PairRule, Particles};
+use super::{Body, Boundary, Neighbours, Pair, PairRule, Particles, Reach, Vector};
 use crate::patterns::Difference;
-use crate::random::Stream;
+use crate::random::{Stream, jitter, scramble};
 
 /// Pair visits that one check may cost.
-const BUDGET: u64 = 200_000_000;
+const BUDGET: u64 = 400_000_000;
 /// Rounding grows chaotically, so a check follows no more steps than this.
 const MOST_STEPS: u64 = 10;
 const SAMPLE: u64 = 256;
+/// A pair this close to the edge of the neighbourhood, relative to its radius, may fall on either side.
+const DOUBT: f64 = 1e-5;
 
-fn vectors(values: &[[f32; 4]]) -> Vec<DVec3> {
-    values.iter().map(|value| Vec3::from_slice(value).as_dvec3()).collect()
+/// Particles in f64.
+struct Exact<'a, R> {
+    world: &'a Neighbours<R>,
+    given: &'a Particles,
+    positions: Vec<DVec3>,
+    velocities: Vec<DVec3>,
 }
 
-fn nearest<R>(world: &Neighbours<R>, offset: DVec3) -> DVec3 {
-    let size = Vec3::from(world.size).as_dvec3();
-    offset - size * (offset / size).round()
-}
+impl<'a, R: PairRule> Exact<'a, R> {
+    fn new(world: &'a Neighbours<R>, given: &'a Particles) -> Self {
+        let vectors = |values: &[[f32; 4]]| values.iter().map(|value| Vec3::from_slice(value).as_dvec3()).collect();
+        Self { world, given, positions: vectors(&given.positions), velocities: vectors(&given.velocities) }
+    }
 
-fn force<R: PairRule>(world: &Neighbours<R>, positions: &[DVec3], own: usize) -> DVec3 {
-    let others = positions.iter().enumerate().filter(|&(other, _)| other != own);
-    let offsets = others.map(|(_, position)| nearest(world, positions[own] - *position));
-    let within = offsets.filter(|offset| offset.length_squared() < f64::from(world.cutoff).powi(2));
-    within.map(|offset| offset.normalize() * world.rule.exact_force(offset.length())).sum()
+    fn shortest(&self, mut offset: DVec3) -> DVec3 {
+        for axis in (0..3).filter(|&axis| self.world.space.boundary[axis] == Boundary::Periodic) {
+            let side = f64::from(self.world.space.size[axis]);
+            if offset[axis].abs() > side / 2.0 {
+                offset[axis] -= side * (offset[axis] / side).round();
+            }
+        }
+        offset
+    }
+
+    fn tag(&self, particle: usize) -> f64 {
+        self.given.positions[particle][3].into()
+    }
+
+    fn mass(&self, particle: usize) -> f64 {
+        self.given.velocities[particle][3].into()
+    }
+
+    /// Every other particle, with its distance and that at which the neighbourhood ends.
+    fn others(&self, own: usize) -> Vec<(usize, f64, f64)> {
+        let distance = |other: usize| self.shortest(self.positions[own] - self.positions[other]).length();
+        let mut all: Vec<_> = (0..self.positions.len())
+            .filter(|&other| other != own)
+            .map(|other| (other, distance(other), 0.0))
+            .collect();
+        match self.world.reach {
+            Reach::Fixed(cutoff) => all.iter_mut().for_each(|entry| entry.2 = cutoff.into()),
+            Reach::Radii { .. } => all.iter_mut().for_each(|entry| entry.2 = self.tag(own) + self.tag(entry.0)),
+            Reach::Nearest { k, .. } => {
+                let mut edge = f64::MAX;
+                if all.len() > k as usize {
+                    let (nearer, next, _) = all.select_nth_unstable_by(k as usize, |a, b| a.1.total_cmp(&b.1));
+                    edge = (nearer.iter().map(|entry| entry.1).fold(0.0, f64::max) + next.1) / 2.0;
+                }
+                all.iter_mut().for_each(|entry| entry.2 = edge);
+            }
+        }
+        all
+    }
+
+    /// The sum of the forces on a particle, and that of their magnitudes.
+    fn force(&self, own: usize) -> (DVec3, f64) {
+        let (mut sum, mut magnitudes) = (DVec3::ZERO, 0.0);
+        for (rank, (other, distance, edge)) in self.others(own).into_iter().enumerate() {
+            if if let Reach::Nearest { k, .. } = self.world.reach { rank < k as usize } else { distance < edge } {
+                let pair = Pair {
+                    offset: Vector(self.shortest(self.positions[own] - self.positions[other]).into()),
+                    squared: distance * distance,
+                    tags: [self.tag(own), self.tag(other)],
+                    masses: [self.mass(own), self.mass(other)],
+                    velocity: Vector((self.velocities[own] - self.velocities[other]).into()),
+                };
+                let force = DVec3::from(self.world.rule.interact(&pair).0.0);
+                (sum, magnitudes) = (sum + force, magnitudes + force.length());
+            }
+        }
+        (sum, magnitudes)
+    }
+
+    /// Moves a particle for one step, through the bath and off the walls.
+    fn drift(&mut self, own: usize, step: u32) {
+        let (world, before) = (self.world, self.velocities[own]);
+        let (mut velocity, dt) = (before, f64::from(world.dt));
+        if let Some(bath) = world.thermostat {
+            let kept = (-dt / f64::from(bath.relaxation)).exp();
+            let spread = (f64::from(bath.temperature) * (1.0 - kept * kept) / self.mass(own)).sqrt();
+            velocity = before * kept + (jitter(bath.seed, step, own as u32) * world.space.axes()).as_dvec3() * spread;
+        }
+        let mut position = self.positions[own] + (before + velocity) * dt / 2.0;
+        for axis in (0..3).filter(|&axis| world.space.boundary[axis] == Boundary::Walls) {
+            let side = f64::from(world.space.size[axis]);
+            let wall = position[axis].clamp(0.0, side);
+            if wall != position[axis] {
+                (position[axis], velocity[axis]) = ((2.0 * wall - position[axis]).clamp(0.0, side), -velocity[axis]);
+            }
+        }
+        (self.positions[own], self.velocities[own]) = (position, velocity);
+    }
+
+    /// Whether the backend's count of a particle's neighbours, and the sum of their fingerprints, are right.
+    fn has_right_neighbours(&self, own: usize, resolution: f64) -> bool {
+        let (mut sure, mut doubtful) = ([0u32; 2], Vec::new());
+        let with = |[count, sum]: [u32; 2], other: usize| [count + 1, sum.wrapping_add(scramble(other as u32))];
+        for (other, distance, edge) in self.others(own) {
+            if (distance - edge).abs() <= DOUBT * distance + resolution {
+                doubtful.push(other);
+            } else if distance < edge {
+                sure = with(sure, other);
+            }
+        }
+        let found = self.given.census[own];
+        if doubtful.len() > 8 {
+            return (sure[0]..=sure[0] + doubtful.len() as u32).contains(&found[0]);
+        }
+        let chosen = |set: u32| doubtful.iter().enumerate().filter(move |(at, _)| set >> at & 1 == 1);
+        (0..1 << doubtful.len()).any(|set| chosen(set).fold(sure, |sums, (_, &other)| with(sums, other)) == found)
+    }
 }
 
 pub fn steps_per_check(count: u32) -> u64 {
-    (BUDGET / u64::from(count).pow(2).max(1)).clamp(2, MOST_STEPS + 1) - 1
+    (BUDGET / u64::from(count).pow(2).max(1)).clamp(3, MOST_STEPS + 2) - 2
 }
 
 /// Follows every particle if that is affordable. Otherwise follows a sample for one step, taking the new positions of
-/// their neighbours from `after`.
+/// their neighbours from `after`. The neighbour sets in `after` must be exact.
 pub fn check<R: PairRule>(world: &Neighbours<R>, before: &Particles, after: &Particles, steps: u64) -> Difference {
     let count = before.positions.len();
-    let sampled = steps == 1 && 2 * (count as u64).pow(2) > BUDGET;
+    let sampled = steps == 1 && 3 * (count as u64).pow(2) > BUDGET;
     let followed: Vec<usize> = if sampled {
-        let size = (BUDGET / (2 * count as u64)).clamp(8, SAMPLE);
+        let size = (BUDGET / (3 * count as u64)).clamp(8, SAMPLE);
         let drawn = (0..size).map(|k| Stream::new(0, 0).below(k, count as u32) as usize);
         drawn.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
     } else {
         (0..count).collect()
     };
-    let (mut positions, mut velocities) = (vectors(&before.positions), vectors(&before.velocities));
-    let (got_positions, got_velocities) = (vectors(&after.positions), vectors(&after.velocities));
-    let dt = f64::from(world.dt);
-    let kicks = |positions: &[DVec3]| -> Vec<DVec3> {
-        followed.iter().map(|&i| force(world, positions, i) * 0.5 * dt / f64::from(before.velocities[i][3])).collect()
+    let (mut exact, got, dt) = (Exact::new(world, before), Exact::new(world, after), f64::from(world.dt));
+    let resolution =
+        |own: usize| f64::from(f32::EPSILON) * got.positions[own].abs().max(world.space.size.as_dvec3()).max_element();
+    let wrong = followed.par_iter().filter(|&&own| !got.has_right_neighbours(own, resolution(own))).count();
+    if wrong > 0 {
+        return Difference { error: wrong as f64, tolerance: 0.0, measure: "particles with wrong neighbours", sampled };
+    }
+
+    // Within a radius neighbours are mutual, and that can be checked of every particle however many there are.
+    let balance = |sum: u32, (id, &[count, fingerprints]): (u32, &[u32; 2])| {
+        sum.wrapping_add(fingerprints).wrapping_sub(count.wrapping_mul(scramble(id)))
     };
-    let mut kick = kicks(&positions);
-    for _ in 0..steps {
-        for (&i, kick) in followed.iter().zip(&kick) {
-            velocities[i] += *kick;
-            positions[i] += velocities[i] * dt;
+    if !matches!(world.reach, Reach::Nearest { .. }) && (0..).zip(&after.census).fold(0, balance) != 0 {
+        return Difference { error: 1.0, tolerance: 0.0, measure: "neighbours that are not mutual", sampled: false };
+    }
+
+    let forces_in = |state: &Exact<R>| followed.par_iter().map(|&own| state.force(own)).collect::<Vec<_>>();
+    let mut forces = forces_in(&exact);
+    for step in (0..steps as u32).map(|step| before.step.wrapping_add(step)) {
+        for (&own, (force, _)) in followed.iter().zip(&forces) {
+            exact.velocities[own] = if R::CONSERVATIVE {
+                exact.velocities[own] + force * 0.5 * dt / exact.mass(own)
+            } else {
+                let body = Body::new(&before.positions[own], &before.velocities[own]);
+                world.rule.steer(&body, force.as_vec3(), &world.space, step).as_dvec3()
+            };
+            exact.drift(own, step);
         }
-        kick = kicks(if sampled { &got_positions } else { &positions });
-        followed.iter().zip(&kick).for_each(|(&i, kick)| velocities[i] += *kick);
+        if R::CONSERVATIVE {
+            forces = forces_in(if sampled { &got } else { &exact });
+            for (&own, (force, _)) in followed.iter().zip(&forces) {
+                exact.velocities[own] += force * 0.5 * dt / f64::from(before.velocities[own][3]);
+            }
+        }
     }
 
     // Velocities show wrong forces. Positions are held to the same scale, less what f32 cannot resolve in this box.
-    let resolution = 4.0 * f64::from(f32::EPSILON * Vec3::from(world.size).max_element()) * steps as f64;
     let (mut error, mut change) = (0.0, 0.0);
-    for &i in &followed {
-        let astray = (nearest(world, got_positions[i] - positions[i]).length() - resolution).max(0.0);
-        error += got_velocities[i].distance_squared(velocities[i]) + (astray / (dt * steps as f64)).powi(2);
-        let start = Vec3::from_slice(&before.velocities[i]).as_dvec3();
-        change += velocities[i].distance_squared(start) + 1e-4 * start.length_squared();
+    for (&own, (_, magnitudes)) in followed.iter().zip(&forces) {
+        let astray = got.shortest(got.positions[own] - exact.positions[own]).length();
+        let astray = (astray - 4.0 * resolution(own) * steps as f64).max(0.0) / (dt * steps as f64);
+        error += got.velocities[own].distance_squared(exact.velocities[own]) + astray * astray;
+        let start = Vec3::from_slice(&before.velocities[own]).as_dvec3();
+        change += exact.velocities[own].distance_squared(start) + 1e-4 * start.length_squared();
+        // On a lattice at rest the forces cancel, and only their size can give a scale.
+        change += (0.03 * magnitudes * dt / exact.mass(own)).powi(2);
     }
-    // On a lattice at rest the forces cancel, and only their size at half the cutoff can give a scale.
-    let mass = f64::from(before.velocities.first().map_or(1.0, |velocity| velocity[3]));
-    change += followed.len() as f64 * (0.1 * world.rule.exact_force(0.5 * f64::from(world.cutoff)) * dt / mass).powi(2);
     let error = if error == 0.0 { 0.0 } else { (error / change).sqrt() };
     Difference { error, tolerance: 2e-3, measure: "relative error in the change of velocity", sampled }
 }

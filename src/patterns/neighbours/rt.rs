@@ -1,33 +1,105 @@
-//! The search by rays: a box around each particle, and a ray of almost no length from each.
+//! The search by rays: boxes around the particles, and a ray of almost no length from each.
+//!
+//! A ray has no width, so a box must be grown by the reach of whoever is to find it. Where reaches differ, the BVH
+//! holds several levels side by side, each grown twice as far as the last and with a box for twice as many particles.
+//! A particle casts into the first level that covers its reach.
 
 use glam::Vec3;
 
-use super::device::Search;
-use super::grid::Grid;
+use super::space::Fold;
+use super::store::{Search, World};
+use super::{Reach, Structure};
 use crate::error::Result;
 use crate::gpu::tracer::{Bvh, Primitive};
-use crate::gpu::{Gpu, Kernel, Pass, Shader, Tracer};
+use crate::gpu::{Array, Gpu, Kernel, Pass, Shader, Tracer};
 
-pub struct Rays {
+/// From one level to the next along x, in spans: room for boxes and rays that stick out by half a span.
+const LEVEL_STRIDE: u32 = 4;
+/// The radius, in typical ones, of the largest particle that the first level serves.
+const FIRST_RADIUS: f32 = 1.5;
+const MOST_IN_A_BOX: u32 = 32;
+
+pub struct Levels {
     bvh: Bvh,
-    size: Vec3,
+    span: Vec3,
+    /// What the first level is grown by, beyond the reach that all particles share.
+    first_radius: f32,
+    /// The particles in a box, and the first box, of each level.
+    levels: Vec<[u32; 2]>,
+    boxes: u32,
 }
 
+impl Levels {
+    /// The boxes of the first level hold `fewest` particles.
+    pub fn new(gpu: &Gpu, tracer: Tracer, count: u32, fold: Fold, fewest: u32) -> Result<Self> {
+        let (first_radius, ratio) = match fold.reach {
+            Reach::Fixed(_) => (0.0, 1.0),
+            Reach::Radii { typical, largest } => {
+                (largest.min(FIRST_RADIUS * typical), largest / (FIRST_RADIUS * typical))
+            }
+            Reach::Nearest { first, .. } => (0.0, fold.everywhere() / first),
+        };
+        let (mut levels, mut boxes) = (Vec::new(), 0);
+        for level in 0..=ratio.log2().ceil().max(0.0) as u32 {
+            let each = 2u32.saturating_pow(level).clamp(fewest, MOST_IN_A_BOX);
+            levels.push([each, boxes]);
+            boxes += count.div_ceil(each);
+        }
+        Ok(Self { bvh: Bvh::new(gpu, tracer, Primitive::Box, boxes)?, span: fold.span, first_radius, levels, boxes })
+    }
+
+    /// The kernel that makes the boxes, and the search of `shader`.
+    pub fn kernels(&self, plain: Shader, search: Shader) -> Result<Vec<Kernel>> {
+        let gpu = plain.gpu();
+        let levels = gpu.uniform("levels", &[self.first_radius, (self.levels.len() - 1) as f32])?;
+        let attach = |shader: Shader| {
+            let single = self.levels == [[1, 0]];
+            self.bvh
+                .attach(shader)
+                .define("LEVEL_STRIDE", LEVEL_STRIDE)
+                .define("single", single)
+                .bind("levels", &levels)
+        };
+        Ok(vec![attach(plain).kernel("emit")?, attach(search).kernel("search")?])
+    }
+
+    pub fn build(&self, pass: &mut Pass, emit: &Kernel, count: u32) {
+        for (level, &[each, first]) in (0..).zip(&self.levels) {
+            pass.each(emit, count.div_ceil(each), &[level, each, first]);
+        }
+        // A power of two, so that the Morton cells line up with the levels.
+        let spans =
+            if self.levels.len() == 1 { 1 } else { LEVEL_STRIDE * self.levels.len().next_power_of_two() as u32 };
+        self.bvh.build(pass, self.boxes, [Vec3::ZERO, self.span * Vec3::new(spans as f32, 1.0, 1.0)]);
+    }
+}
+
+pub struct Rays(Levels);
+
 impl Rays {
-    pub fn new(gpu: &Gpu, tracer: Tracer, count: u32, size: [f32; 3]) -> Result<Self> {
-        Ok(Self { bvh: Bvh::new(gpu, tracer, Primitive::Box, count)?, size: size.into() })
+    pub fn new(gpu: &Gpu, tracer: Tracer, count: u32, fold: Fold) -> Result<Self> {
+        Levels::new(gpu, tracer, count, fold, 1).map(Self)
     }
 }
 
 impl Search for Rays {
-    fn kernels(&self, shader: &dyn Fn(&str) -> Shader) -> Result<Vec<Kernel>> {
-        let shader = self.bvh.attach(shader("rt"));
-        Ok(vec![shader.kernel("emit")?, shader.kernel("search")?])
+    fn follows_curve(&self) -> bool {
+        true
     }
 
-    fn record(&self, pass: &mut Pass, kernels: &[Kernel], count: u32, _: Grid) {
-        pass.each(&kernels[0], count, &());
-        self.bvh.build(pass, count, [Vec3::ZERO, self.size]);
+    fn kernels(&self, shader: &dyn Fn(&str) -> Shader) -> Result<Vec<Kernel>> {
+        self.0.kernels(shader("rt"), shader("rt"))
+    }
+
+    fn record(&self, pass: &mut Pass, kernels: &[Kernel], count: u32) {
+        self.0.build(pass, &kernels[0], count);
         pass.each(&kernels[1], count, &());
+    }
+
+    fn structure(&self, world: &World, _: &Array) -> Structure {
+        match self.0.bvh.nodes() {
+            Some(nodes) => Structure::Tree(nodes.clone(), 2.0 * world.span.x),
+            None => Structure::Boxes(self.0.bvh.primitives.clone()),
+        }
     }
 }

@@ -1,9 +1,9 @@
-//! The search by products: the grid picks tiles of particles, and a product gives all their distances.
+//! The search by products: the grid picks pairs of tiles, and a product gives all their distances.
 
-use super::device::Search;
-use super::grid::Grid;
+use super::Structure;
+use super::store::{GROUP, Search, World};
 use crate::error::Result;
-use crate::gpu::{Kernel, Pass, Shader};
+use crate::gpu::{Array, Kernel, Pass, Shader};
 
 pub struct Tiles;
 
@@ -12,7 +12,11 @@ impl Search for Tiles {
         Ok(vec![shader("tensor").with_matrices()?.0.kernel("search")?])
     }
 
-    fn record(&self, pass: &mut Pass, kernels: &[Kernel], _: u32, grid: Grid) {
-        pass.run(&kernels[0], grid.len(), &());
+    fn record(&self, pass: &mut Pass, kernels: &[Kernel], count: u32) {
+        pass.run(&kernels[0], count.div_ceil(GROUP), &());
+    }
+
+    fn structure(&self, _: &World, anchors: &Array) -> Structure {
+        Structure::Tiles(anchors.clone())
     }
 }

@@ -195,7 +195,7 @@ impl Stepper<Order> for Cpu {
             self.run_step();
             self.state.step += 1;
         }
-        Ok(Progress { steps, busy: None, finished: self.state.step == self.order.steps() })
+        Ok(Progress { steps, busy: None, finished: self.state.step == self.order.steps(), upkeep: None })
     }
 
     fn repeat(&mut self, runs: u64) -> Result<Option<(Progress, Duration)>> {

@@ -107,7 +107,7 @@ impl Stepper<Order> for Device {
         let steps = steps.min((self.steps - self.state.step).into());
         let busy = self.run(steps as u32, 1, false)?;
         self.state.step += steps as u32;
-        Ok(Progress { steps, busy, finished: self.state.step == self.steps })
+        Ok(Progress { steps, busy, finished: self.state.step == self.steps, upkeep: None })
     }
 
     fn repeat(&mut self, runs: u64) -> Result<Option<(Progress, Duration)>> {

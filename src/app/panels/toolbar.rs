@@ -1,0 +1,31 @@
+//! The tools in the corner of the stage.
+
+use egui::{Align2, Area, Id, Key, Pos2, Ui, vec2};
+
+use super::pressed;
+use crate::app::theme;
+
+/// A button and a key for each tool, and then the `options` of the one in hand.
+pub fn show<T: Copy + PartialEq>(
+    ui: &Ui,
+    corner: Pos2,
+    held: &mut T,
+    tools: &[(T, &str, Key)],
+    options: impl FnOnce(&mut Ui, T),
+) {
+    let area = Area::new(Id::unique("toolbar")).pivot(Align2::LEFT_TOP).fixed_pos(corner + vec2(10.0, 10.0));
+    area.show(ui.ctx(), |ui| {
+        theme::card().inner_margin(4).fill(theme::CARD.gamma_multiply(0.92)).show(ui, |ui| {
+            ui.horizontal(|ui| {
+                ui.spacing_mut().item_spacing.x = 3.0;
+                for &(tool, name, key) in tools {
+                    if ui.selectable_label(*held == tool, name).on_hover_text(key.name()).clicked() || pressed(ui, key)
+                    {
+                        *held = tool;
+                    }
+                }
+                options(ui, *held);
+            });
+        });
+    });
+}

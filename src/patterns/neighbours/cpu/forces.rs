@@ -1,0 +1,185 @@
+//! Forces from the lists, a register of neighbours at a time, and what a step or a measurement does with them.
+
+use glam::Vec3;
+use pulp::Simd;
+
+use super::lanes::Lanes;
+use super::search::Lists;
+use crate::patterns::neighbours::state::{MOST_CHOSEN, Sums};
+use crate::patterns::neighbours::{BINS, Body, Boundary, Neighbours, Pair, PairRule, Reach, Real, Vector};
+use crate::random::{jitter, scramble};
+
+/// All particles, and the lists of those from `first` on.
+pub struct Chunk<'a, R> {
+    pub world: &'a Neighbours<R>,
+    pub positions: &'a [[f32; 4]],
+    pub velocities: &'a [[f32; 4]],
+    pub ids: &'a [u32],
+    pub lists: &'a Lists,
+    pub first: usize,
+    /// The time over which a conservative force acts on the stored velocity.
+    pub kick: f32,
+    /// Farther than this from a periodic face, a particle has no image in its list.
+    pub margin: f32,
+}
+
+/// A register of list entries. Lanes that are no neighbours have a `weight` of zero, and no force or energy.
+struct Met<'a, S: Simd> {
+    indices: &'a [u32],
+    pair: Pair<Lanes<S>>,
+    weight: Lanes<S>,
+    force: Vector<Lanes<S>>,
+    energy: Lanes<S>,
+}
+
+impl<R: PairRule> Chunk<'_, R> {
+    /// The force on a particle.
+    #[inline(always)]
+    fn interact<S: Simd>(&self, simd: S, own: usize, mut watch: impl FnMut(Met<S>)) -> Vec3 {
+        let (body, zero) = (Body::new(&self.positions[own], &self.velocities[own]), Lanes::splat(simd, 0.0));
+        let spread = |vector: Vec3| Vector([zero.of(vector.x), zero.of(vector.y), zero.of(vector.z)]);
+        let [period, inverse] = self.world.space.periods();
+        let wraps = (body.position.min(period - body.position).cmplt(Vec3::splat(self.margin))
+            & period.cmpgt(Vec3::ZERO))
+        .any();
+        let (fixed, own_share, other_share) = match self.world.reach {
+            Reach::Fixed(cutoff) => (cutoff, 0.0, 0.0),
+            Reach::Radii { .. } => (0.0, 1.0, 1.0),
+            Reach::Nearest { .. } => (f32::INFINITY, 0.0, 0.0),
+        };
+        let mut sum = Vector([zero; 3]);
+        for indices in self.lists.of(own - self.first).chunks_exact(Lanes::<S>::COUNT) {
+            let [x, y, z, tag] = Lanes::gather(simd, self.positions, indices);
+            let [mut x, mut y, mut z] = (spread(body.position) - Vector([x, y, z])).0;
+            if wraps {
+                (x, y, z) =
+                    (x.shortest(period.x, inverse.x), y.shortest(period.y, inverse.y), z.shortest(period.z, inverse.z));
+            }
+            let [vx, vy, vz, mass] =
+                if R::READS_MOTION { Lanes::gather(simd, self.velocities, indices) } else { [zero; 4] };
+            let pair = Pair {
+                offset: Vector([x, y, z]),
+                squared: x.mul_add(x, y.mul_add(y, z * z)),
+                tags: [zero.of(body.tag), tag],
+                masses: [zero.of(body.mass), mass],
+                velocity: spread(body.velocity) - Vector([vx, vy, vz]),
+            };
+            let edge = tag.mul_add(zero.of(other_share), zero.of(fixed + own_share * body.tag));
+            let (Vector([x, y, z]), energy) = self.world.rule.interact(&pair);
+            let (squared, bound) = (pair.squared, edge * edge);
+            let force = Vector([
+                squared.if_under(bound, x, zero),
+                squared.if_under(bound, y, zero),
+                squared.if_under(bound, z, zero),
+            ]);
+            sum = sum + force;
+            let (weight, energy) = (squared.if_under(bound, zero.of(1.0), zero), squared.if_under(bound, energy, zero));
+            watch(Met { indices, pair, weight, force, energy });
+        }
+        Vec3::new(sum.0[0].sum(), sum.0[1].sum(), sum.0[2].sum())
+    }
+}
+
+pub struct Step<'a, R> {
+    pub chunk: Chunk<'a, R>,
+    pub number: u32,
+    /// The positions when the lists were made, and how far from them a particle may go.
+    pub anchors: &'a [[f32; 4]],
+    pub leash: f32,
+    pub next_positions: &'a mut [[f32; 4]],
+    pub next_velocities: &'a mut [[f32; 4]],
+}
+
+impl<R: PairRule> pulp::WithSimd for Step<'_, R> {
+    /// Whether a particle has passed its leash, and whether one has blown up.
+    type Output = [bool; 2];
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> [bool; 2] {
+        let (chunk, number, mut stale, mut blown) = (&self.chunk, self.number, false, false);
+        let (world, space, [kept, variance]) = (chunk.world, &chunk.world.space, chunk.world.bath());
+        for own in chunk.first..chunk.first + self.next_positions.len() {
+            let (body, force) =
+                (Body::new(&chunk.positions[own], &chunk.velocities[own]), chunk.interact(simd, own, |_| ()));
+            let mut velocity = if R::CONSERVATIVE {
+                body.velocity + force * (chunk.kick / body.mass)
+            } else {
+                world.rule.steer(&body, force, space, number)
+            };
+            let mut stride = velocity * world.dt;
+            if let Some(bath) = world.thermostat {
+                let noise = jitter(bath.seed, number, chunk.ids[own]) * space.axes();
+                velocity = velocity * kept + noise * (variance / body.mass).sqrt();
+                stride = 0.5 * (stride + velocity * world.dt);
+            }
+            let sound = stride.length_squared() < world.longest_stride().powi(2);
+            let mut position = body.position + stride;
+            if space.is(Boundary::Walls).any() {
+                let wall = position.clamp(Vec3::ZERO, space.size);
+                let crossed = wall.cmpne(position) & space.is(Boundary::Walls);
+                position = Vec3::select(crossed, (2.0 * wall - position).clamp(Vec3::ZERO, space.size), position);
+                velocity = Vec3::select(crossed, -velocity, velocity);
+            }
+            blown |= !sound;
+            stale |= position.distance_squared(Vec3::from_slice(&self.anchors[own])) > self.leash * self.leash;
+            self.next_positions[own - chunk.first] = position.extend(body.tag).to_array();
+            self.next_velocities[own - chunk.first] = velocity.extend(body.mass).to_array();
+        }
+        [stale, blown]
+    }
+}
+
+pub struct Measure<'a, R> {
+    pub chunk: Chunk<'a, R>,
+    pub count: usize,
+    pub picked: Option<u32>,
+}
+
+pub struct Measured {
+    /// For each particle: its velocity at the time of its position, its census and its sums.
+    pub particles: Vec<([f32; 4], [u32; 2], Sums)>,
+    pub histogram: [u64; BINS],
+    /// The neighbours of the picked particle, if it is in this chunk.
+    pub chosen: Vec<u32>,
+}
+
+impl<R: PairRule> pulp::WithSimd for Measure<'_, R> {
+    type Output = Measured;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> Measured {
+        let (chunk, order) = (&self.chunk, Lanes::order(simd));
+        let mut all = Measured { particles: Vec::with_capacity(self.count), histogram: [0; BINS], chosen: Vec::new() };
+        let per_bin = BINS as f32 / chunk.world.reach.cutoff();
+        for own in chunk.first..chunk.first + self.count {
+            let zero = Lanes::splat(simd, 0.0);
+            let (mut energy, mut virial, mut census) = (zero, zero, [0u32; 2]);
+            let force = chunk.interact(
+                simd,
+                own,
+                #[inline(always)]
+                |met| {
+                    energy = energy + met.energy;
+                    virial = virial + zero.if_under(met.weight, met.force.dot(met.pair.offset), zero);
+                    let bins = met.pair.squared.sqrt() * zero.of(per_bin);
+                    for lane in (0..Lanes::<S>::COUNT).filter(|&lane| met.weight.each()[lane] > 0.0) {
+                        let id = chunk.ids[met.indices[order[lane]] as usize];
+                        census = [census[0] + 1, census[1].wrapping_add(scramble(id))];
+                        all.histogram[(bins.each()[lane] as usize).min(BINS - 1)] += 1;
+                        if self.picked == Some(chunk.ids[own]) && all.chosen.len() < MOST_CHOSEN {
+                            all.chosen.push(id);
+                        }
+                    }
+                },
+            );
+            let Body { mut velocity, mass, .. } = Body::new(&chunk.positions[own], &chunk.velocities[own]);
+            if chunk.kick > 0.0 && force.is_finite() {
+                velocity += force * (chunk.kick / mass);
+            }
+            let terms = Vec3::new(energy.sum(), virial.sum(), mass * velocity.length_squared());
+            let sums = Sums { terms, links: census[0], headings: velocity.normalize_or_zero(), padding: 0 };
+            all.particles.push((velocity.extend(mass).to_array(), census, sums));
+        }
+        all
+    }
+}

@@ -1,0 +1,124 @@
+//! One SIMD register of f32, one for each neighbour.
+
+use std::ops::{Add, Div, Mul, Sub};
+
+use pulp::Simd;
+
+use crate::patterns::neighbours::Real;
+
+/// No register has more lanes.
+pub const MOST_LANES: usize = 8;
+
+#[derive(Clone, Copy)]
+pub struct Lanes<S: Simd> {
+    simd: S,
+    values: S::f32s,
+}
+
+impl<S: Simd> Lanes<S> {
+    pub const COUNT: usize = S::F32_LANES;
+
+    #[inline(always)]
+    pub fn splat(simd: S, value: f32) -> Self {
+        Self { simd, values: simd.splat_f32s(value) }
+    }
+
+    #[inline(always)]
+    pub fn load(simd: S, values: &[f32]) -> Self {
+        Self { simd, values: bytemuck::pod_read_unaligned(bytemuck::cast_slice(&values[..Self::COUNT])) }
+    }
+
+    /// The four components of the records with these indices. The lanes are in an order of the processor's choosing.
+    #[inline(always)]
+    pub fn gather(simd: S, records: &[[f32; 4]], indices: &[u32]) -> [Self; 4] {
+        let (mut rows, last) = ([simd.splat_f32s(0.0); 4], records.len().checked_sub(1).expect("there are records"));
+        for (slot, &index) in bytemuck::cast_slice_mut::<_, [f32; 4]>(&mut rows).iter_mut().zip(&indices[..Self::COUNT])
+        {
+            *slot = records[(index as usize).min(last)];
+        }
+        let [x, y, z, w] = simd.deinterleave_shfl_f32s(rows);
+        [Self { simd, values: x }, Self { simd, values: y }, Self { simd, values: z }, Self { simd, values: w }]
+    }
+
+    /// For each lane of a gather, which of the indices it holds.
+    #[inline(always)]
+    pub fn order(simd: S) -> [usize; MOST_LANES] {
+        let records: [[f32; 4]; MOST_LANES] = std::array::from_fn(|index| [index as f32; 4]);
+        let gathered = Self::gather(simd, &records, &[0, 1, 2, 3, 4, 5, 6, 7])[0];
+        std::array::from_fn(|lane| gathered.each().get(lane).map_or(0, |&index| index as usize))
+    }
+
+    #[inline(always)]
+    pub fn each(&self) -> &[f32] {
+        bytemuck::cast_slice(std::slice::from_ref(&self.values))
+    }
+
+    #[inline(always)]
+    pub fn sum(self) -> f32 {
+        self.simd.reduce_sum_f32s(self.values)
+    }
+
+    /// `self * factor + term`, fused where the processor can.
+    #[inline(always)]
+    pub fn mul_add(self, factor: Self, term: Self) -> Self {
+        Self { values: self.simd.mul_add_e_f32s(self.values, factor.values, term.values), ..self }
+    }
+
+    /// Less the nearest multiple of `period`. Adding 1.5 × 2²³ rounds to a whole number.
+    #[inline(always)]
+    pub fn shortest(self, period: f32, inverse: f32) -> Self {
+        let rounding = self.of(12_582_912.0);
+        (self.mul_add(self.of(inverse), rounding) - rounding).mul_add(self.of(-period), self)
+    }
+}
+
+macro_rules! arithmetic {
+    ($($name:ident $method:ident $operation:ident),*) => {$(
+        impl<S: Simd> $name for Lanes<S> {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                Self { values: self.simd.$operation(self.values, other.values), ..self }
+            }
+        }
+    )*};
+}
+
+arithmetic!(Add add add_f32s, Sub sub sub_f32s, Mul mul mul_f32s, Div div div_f32s);
+
+impl<S: Simd> Real for Lanes<S> {
+    #[inline(always)]
+    fn of(self, value: f32) -> Self {
+        Self::splat(self.simd, value)
+    }
+
+    #[inline(always)]
+    fn sqrt(self) -> Self {
+        Self { values: self.simd.sqrt_f32s(self.values), ..self }
+    }
+
+    #[inline(always)]
+    fn min(self, other: Self) -> Self {
+        Self { values: self.simd.min_f32s(self.values, other.values), ..self }
+    }
+
+    #[inline(always)]
+    fn max(self, other: Self) -> Self {
+        Self { values: self.simd.max_f32s(self.values, other.values), ..self }
+    }
+
+    #[inline(always)]
+    fn if_under(self, bound: Self, then: Self, otherwise: Self) -> Self {
+        let under = self.simd.less_than_f32s(self.values, bound.values);
+        Self { values: self.simd.select_f32s(under, then.values, otherwise.values), ..self }
+    }
+
+    #[inline(always)]
+    fn look_up(mut self, table: &[f32]) -> Self {
+        for value in bytemuck::cast_slice_mut::<_, f32>(std::slice::from_mut(&mut self.values)) {
+            *value = table[(*value as u32 as usize).min(table.len() - 1)];
+        }
+        self
+    }
+}

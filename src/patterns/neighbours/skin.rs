@@ -1,0 +1,149 @@
+//! The width of the skin. A wide one makes every step dearer, and searches rarer.
+//!
+//! After every few searches, the measured cost of a step and of a search and the life of the lists are extrapolated
+//! to a wider and a narrower skin, and the cheapest of the three is taken.
+
+use std::time::Duration;
+
+use super::space::Fold;
+use super::{Neighbours, Reach};
+
+/// Where the skin starts, and its bounds, as shares of the typical reach.
+const FIRST: f32 = 0.12;
+const BOUNDS: [f32; 2] = [0.04, 1.0];
+const FACTOR: f32 = 1.2;
+/// A change must promise to save this share.
+const WORTHWHILE: f64 = 0.015;
+const SEARCHES_PER_VERDICT: u32 = 6;
+
+/// How the lists have been kept lately.
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize)]
+pub struct Upkeep {
+    pub skin: f32,
+    pub tuned: bool,
+    /// The steps that one search serves.
+    pub lifetime: f64,
+    /// The seconds of a search, and of a step without one, where there is a clock.
+    pub seconds: Option<[f64; 2]>,
+}
+
+#[derive(Default)]
+struct Tally {
+    steps: u32,
+    searches: u32,
+    /// The searches that were needed, rather than queued on a guess.
+    expiries: u32,
+    times: [Duration; 2],
+    untimed: bool,
+}
+
+pub struct Skin {
+    pub width: f32,
+    pub fold: Fold,
+    pub upkeep: Option<Upkeep>,
+    bounds: [f32; 2],
+    tally: Tally,
+}
+
+impl Skin {
+    pub fn new<R>(world: &Neighbours<R>) -> Self {
+        let typical = world.reach.typical();
+        let (width, bounds) = match (world.reach, world.skin) {
+            // The order of distances can change with the least move, so the k nearest are sought in every step.
+            (Reach::Nearest { .. }, _) => (0.0, [0.0; 2]),
+            (_, Some(width)) => (width, [width; 2]),
+            (_, None) => (FIRST * typical, BOUNDS.map(|share| share * typical)),
+        };
+        Self {
+            width,
+            fold: Fold::new(&world.space, world.reach, bounds[1]),
+            upkeep: None,
+            bounds,
+            tally: Tally::default(),
+        }
+    }
+
+    /// How far the lists reach, before the radii of the two particles are added.
+    pub fn reach(&self) -> f32 {
+        self.fold.reach.base() + self.width + self.fold.slack()
+    }
+
+    /// Farther than this from a periodic face, a particle has no image in its list.
+    pub fn margin(&self) -> f32 {
+        let reach = self.fold.reach;
+        if let Reach::Nearest { .. } = reach {
+            f32::MAX
+        } else {
+            reach.cutoff() + 2.0 * (self.width + self.fold.slack())
+        }
+    }
+
+    /// Takes note of a search that was made between steps.
+    pub fn count_search(&mut self, time: Duration) {
+        self.tally.searches += 1;
+        self.tally.times[0] += time;
+    }
+
+    /// Takes note of some work, with the time of its searches and of its steps. Returns whether the width has changed.
+    pub fn record(&mut self, steps: u32, searches: u32, expiries: u32, times: Option<[Duration; 2]>) -> bool {
+        let tally = &mut self.tally;
+        (tally.steps, tally.searches) = (tally.steps.saturating_add(steps), tally.searches + searches);
+        tally.expiries += expiries;
+        tally.untimed |= times.is_none();
+        tally.times = std::array::from_fn(|part| tally.times[part] + times.unwrap_or_default()[part]);
+        if tally.searches < SEARCHES_PER_VERDICT || tally.steps == 0 {
+            return false;
+        }
+        let Tally { steps, searches, expiries, times, untimed } = std::mem::take(tally);
+        let (steps, searches) = (f64::from(steps), f64::from(searches));
+        let seconds = (!untimed).then(|| [times[0].as_secs_f64() / searches, times[1].as_secs_f64() / steps]);
+        let (old, lifetime) = (self.width, (steps / f64::from(expiries).max(searches / 2.0)).max(1.0));
+        let tuned = self.bounds[0] < self.bounds[1];
+        if let Some(seconds) = seconds.filter(|_| tuned && f64::from(expiries) > searches / 2.0) {
+            self.width = self.best(lifetime, seconds);
+        }
+        let lifetime = if self.width == old { lifetime } else { lifetime * f64::from(self.width / old) };
+        self.upkeep = Some(Upkeep { skin: self.width, tuned, lifetime, seconds });
+        self.width != old
+    }
+
+    fn best(&self, lifetime: f64, [search, step]: [f64; 2]) -> f32 {
+        let typical = self.fold.reach.typical();
+        let cost = |width: f32| {
+            let entries = f64::from(((typical + width) / (typical + self.width)).powf(self.fold.axes.element_sum()));
+            // About half of a search is sorting and other work that does not grow with the lists.
+            step * entries + search * (0.5 + 0.5 * entries) / (lifetime * f64::from(width / self.width))
+        };
+        let mut rivals =
+            [FACTOR, 1.0 / FACTOR].map(|factor| (self.width * factor).clamp(self.bounds[0], self.bounds[1]));
+        rivals.sort_by(|a, b| cost(*a).total_cmp(&cost(*b)));
+        if cost(rivals[0]) < (1.0 - WORTHWHILE) * cost(self.width) { rivals[0] } else { self.width }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::Vec3;
+
+    use super::super::{Boundary, Space};
+    use super::*;
+
+    /// The skin that is settled on where a search costs this many steps, and particles go 0.02 in a step.
+    fn settled(search_cost: f32, pinned: Option<f32>) -> f32 {
+        let space = Space { size: Vec3::splat(50.0), boundary: [Boundary::Periodic; 3], dimensions: 3 };
+        let reach = Reach::Fixed(2.5);
+        let mut skin =
+            Skin::new(&Neighbours { rule: (), count: 1, space, reach, dt: 1.0, thermostat: None, skin: pinned });
+        for _ in 0..200 {
+            let (steps, entries) = ((skin.width / 0.04).ceil(), (1.0 + skin.width / 2.5).powi(3));
+            skin.record(steps as u32, 1, 1, Some([search_cost, steps * entries].map(Duration::from_secs_f32)));
+        }
+        skin.width
+    }
+
+    #[test]
+    fn dear_searches_widen_the_skin_unless_it_is_pinned() {
+        assert!(settled(0.2, None) < 0.2 && settled(100.0, None) > 0.8);
+        assert_eq!(settled(100.0, Some(0.3)), 0.3);
+    }
+}

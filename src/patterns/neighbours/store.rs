@@ -1,0 +1,238 @@
+//! The arrays and kernels that the GPU backends of the neighbours pattern share.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{UVec3, Vec3};
+
+use super::skin::Skin;
+use super::space::most_cells;
+use super::state::{MOST_CHOSEN, Sums};
+use super::{BINS, Boundary, DeviceParticles, MOST_ENTRIES, Neighbours, PairRule, Reach, Structure, too_crowded};
+use crate::error::Result;
+use crate::gpu::sort::Sorter;
+use crate::gpu::{Array, Gpu, Kernel, Number, Pass, Shader, tuned};
+
+/// Lists are interleaved in groups of this many particles, and so many make a tile.
+pub const GROUP: u32 = 32;
+
+/// One backend's way to fill the lists from the sorted particles.
+pub trait Search: Send {
+    /// Whether it wants the particles along Hilbert's curve, rather than by cell.
+    fn follows_curve(&self) -> bool {
+        false
+    }
+
+    /// `shader` gives the shader of that name with the particles, cells and lists bound.
+    fn kernels(&self, shader: &dyn Fn(&str) -> Shader) -> Result<Vec<Kernel>>;
+    fn record(&self, pass: &mut Pass, kernels: &[Kernel], count: u32);
+    fn structure(&self, world: &World, anchors: &Array) -> Structure;
+}
+
+/// `World` in WGSL, where the fields are described.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct World {
+    size: Vec3,
+    pub count: u32,
+    pub span: Vec3,
+    pub capacity: u32,
+    pub cells: UVec3,
+    reach: f32,
+    period: Vec3,
+    leash: f32,
+    inverse_period: Vec3,
+    margin: f32,
+    walls: Vec3,
+    cutoff: f32,
+    rule: [f32; 8],
+    largest_radius: f32,
+    slack: f32,
+    everywhere: f32,
+    longest_stride: f32,
+    pub dt: f32,
+    seed: u32,
+    bath: [f32; 2],
+}
+
+/// `Status` in WGSL, where the fields are described.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Status {
+    pub stale_at: u32,
+    pub overflow: u32,
+    pub blown: u32,
+    pub side: u32,
+    pub done: u32,
+    pub last_cycle: u32,
+    pub expired: u32,
+    pub expiries: u32,
+    pub halted: u32,
+}
+
+/// The kernels, which are bound to lists of one capacity. Pairs have one kernel for each copy of the particles.
+pub struct Kernels {
+    locate: Kernel,
+    gather: Kernel,
+    index: Kernel,
+    search: Vec<Kernel>,
+    pub turn: Kernel,
+    pub step: [Kernel; 2],
+    pub measure: [Kernel; 2],
+}
+
+/// Everything that outlives a change of capacity.
+pub struct Store {
+    pub gpu: Gpu,
+    pub world: World,
+    pub status: Array,
+    pub sums: Array,
+    pub histogram: Array,
+    uniform: Array,
+    /// Positions and velocities, twice.
+    pub sides: [[Array; 2]; 2],
+    anchors: Array,
+    sorter: Sorter,
+    search: Box<dyn Search>,
+    /// With everything above bound.
+    base: Shader,
+}
+
+impl Store {
+    pub fn new<R: PairRule>(
+        gpu: &Gpu,
+        pattern: &Neighbours<R>,
+        skin: &Skin,
+        search: Box<dyn Search>,
+        canonical: &DeviceParticles,
+    ) -> Result<Self> {
+        let (count, space, fold) = (pattern.count, &pattern.space, &skin.fold);
+        let ([period, inverse_period], threads) = (space.periods(), tuned("particle_threads", 128));
+        let shares = (pattern.reach.typical() + skin.width) / fold.span;
+        let expected = count as f32
+            * if space.dimensions == 2 {
+                std::f32::consts::PI * shares.x * shares.y
+            } else {
+                4.2 * shares.element_product()
+            };
+        let nearest = if let Reach::Nearest { k, .. } = pattern.reach { k } else { 0 };
+        let world = World {
+            size: space.size,
+            count,
+            span: fold.span,
+            capacity: if nearest > 0 {
+                nearest.next_multiple_of(4)
+            } else {
+                capacity_for(((1.15 * expected) as u32).min(count))
+            },
+            period,
+            inverse_period,
+            walls: space.is(Boundary::Walls).into(),
+            cutoff: pattern.reach.cutoff(),
+            rule: pattern.rule.parameters(),
+            largest_radius: pattern.reach.largest_radius(),
+            slack: fold.slack(),
+            everywhere: fold.everywhere(),
+            longest_stride: pattern.longest_stride(),
+            dt: pattern.dt,
+            seed: pattern.thermostat.map_or(0, |bath| bath.seed),
+            bath: pattern.bath(),
+            ..World::zeroed()
+        };
+        let vectors = |name| gpu.array::<[f32; 4]>(name, count as usize);
+        let numbers = |name| gpu.array::<u32>(name, count as usize);
+        let side = || -> Result<_> { Ok([vectors("positions")?, vectors("velocities")?]) };
+        let (homes, order, anchors) = (numbers("homes")?, numbers("order")?, vectors("anchors")?);
+        let (uniform, status) = (gpu.uniform("world", &world)?, gpu.table("status", &[Status::zeroed()])?);
+        let sums = gpu.table("sums", &vec![Sums::zeroed(); count.div_ceil(threads) as usize])?;
+        let histogram = gpu.table("histogram", &[0u32; BINS])?;
+        let cells = if search.follows_curve() { 0 } else { most_cells(count) };
+        let base = gpu
+            .shader("")
+            .define("THREADS", threads)
+            .define("GROUP", GROUP)
+            .define("BINS", BINS)
+            .define("MOST_CHOSEN", MOST_CHOSEN)
+            .define("DIMENSIONS", space.dimensions)
+            .define("NEAREST", nearest)
+            .define("radii", matches!(pattern.reach, Reach::Radii { .. }))
+            .define("narrow", fold.narrow)
+            .define("curve", search.follows_curve())
+            .define("conservative", R::CONSERVATIVE)
+            .define("rule", R::WGSL)
+            .bind("rule_table", &gpu.table("rule", pattern.rule.table())?)
+            .bind("world", &uniform)
+            .bind("status", &status)
+            .bind("ids", &gpu.array_of("ids", &(0..count).collect::<Vec<_>>())?)
+            .bind("anchors", &anchors)
+            .bind("lengths", &numbers("list lengths")?)
+            .bind("cell_starts", &gpu.array::<u32>("cell starts", cells as usize + 1)?)
+            .bind("homes", &homes)
+            .bind("order", &order)
+            .bind("positions_by_id", &canonical.positions)
+            .bind("velocities_by_id", &canonical.velocities)
+            .bind("census", &canonical.census)
+            .bind("chosen", &canonical.chosen)
+            .bind("histogram", &histogram)
+            .bind("sums", &sums);
+        let (sorter, sides) = (Sorter::over(gpu, Number::U32, &homes, Some(&order), false)?, [side()?, side()?]);
+        let mut store =
+            Self { gpu: gpu.clone(), world, status, sums, histogram, uniform, sides, anchors, sorter, search, base };
+        store.fit(skin)?;
+        Ok(store)
+    }
+
+    /// Brings the grid and the kernels' constants into line with the skin. A search must follow.
+    pub fn fit(&mut self, skin: &Skin) -> Result<()> {
+        let (reach, leash, margin) = (skin.reach(), 0.5 * skin.width, skin.margin());
+        self.world = World { cells: skin.fold.cells(skin.width, self.world.count), reach, leash, margin, ..self.world };
+        self.uniform.write(&self.gpu, 0, &[self.world])
+    }
+
+    pub fn shader(&self, name: &str, side: usize) -> Shader {
+        let ([positions, velocities], [next_positions, next_velocities]) = (&self.sides[side], &self.sides[1 - side]);
+        let shader = self.base.clone().of(&format!("patterns/neighbours/{name}"));
+        let shader = shader.bind("positions", positions).bind("velocities", velocities);
+        shader.bind("next_positions", next_positions).bind("next_velocities", next_velocities)
+    }
+
+    pub fn kernels(&self) -> Result<Kernels> {
+        let entries = u64::from(self.world.count.next_multiple_of(GROUP)) * u64::from(self.world.capacity);
+        if entries > MOST_ENTRIES {
+            return Err(too_crowded());
+        }
+        self.uniform.write(&self.gpu, 0, &[self.world])?;
+        let lists = self.gpu.array::<[u32; 4]>("neighbour lists", entries as usize / 4)?;
+        let shader = |name: &str, side| self.shader(name, side).bind("lists", &lists).trusted();
+        let both = |name, entry| -> Result<_> { Ok([shader(name, 0).kernel(entry)?, shader(name, 1).kernel(entry)?]) };
+        let sort = shader("sort", 0);
+        Ok(Kernels {
+            locate: sort.kernel("locate")?,
+            gather: sort.kernel("gather")?,
+            index: sort.kernel("index")?,
+            turn: sort.kernel("turn")?,
+            search: self.search.kernels(&|name| shader(name, 0))?,
+            step: both("step", "take_step")?,
+            measure: both("measure", "measure")?,
+        })
+    }
+
+    /// Sorts the particles into the first copy, and fills the lists.
+    pub fn record_search(&self, pass: &mut Pass, kernels: &Kernels) {
+        let (count, cells) = (self.world.count, self.world.cells.element_product());
+        let (bits, indexed) =
+            if self.search.follows_curve() { (32, 0) } else { (u32::BITS - (cells - 1).leading_zeros(), cells + 1) };
+        pass.each(&kernels.locate, count, &());
+        self.sorter.sort(pass, count, bits);
+        pass.each(&kernels.gather, count, &());
+        pass.each(&kernels.index, count.max(indexed), &());
+        self.search.record(pass, &kernels.search, count);
+    }
+
+    pub fn structure(&self) -> Structure {
+        self.search.structure(&self.world, &self.anchors)
+    }
+}
+
+/// Room for lists of about this length, in whole vectors of four.
+pub fn capacity_for(length: u32) -> u32 {
+    (length + length / 8 + 4).next_multiple_of(4)
+}
