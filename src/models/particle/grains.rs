@@ -127,6 +127,7 @@ impl Contacts {
 impl PairRule for Contacts {
     const WGSL: &str = include_str!("../../../shaders/models/particle/grains.wgsl");
     const READS_MOTION: bool = true;
+    const SIZED: bool = true;
 
     fn parameters(&self) -> [f32; 8] {
         [self.spring, self.dashpot, self.stickiest, self.friction, self.gravity, self.period as f32, FIRMEST, 0.0]

@@ -111,11 +111,10 @@ impl PairRule for Potential {
     #[inline(always)]
     fn interact<T: Real>(&self, pair: &Pair<T>) -> (Vector<T>, T) {
         let one = pair.squared.of(1.0);
-        let inverse = one / pair.squared;
-        let second = one.of(self.factors[0]) * inverse;
-        let sixth = second * second * second;
-        let scaled = one.of(self.factors[1]) * sixth;
-        (pair.offset * (scaled * inverse * (one.of(12.0) * sixth - one.of(6.0))), scaled * (sixth - one))
+        let second = one.of(self.factors[0]) / pair.squared;
+        let (fourth, scaled) = (second * second, second * one.of(12.0 * self.factors[1] / self.factors[0]));
+        let sixth = fourth * second;
+        (pair.offset * (scaled * sixth * (sixth - one.of(0.5))), one.of(self.factors[1]) * sixth * (sixth - one))
     }
 }
 

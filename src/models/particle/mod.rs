@@ -167,7 +167,7 @@ impl<R: Physics> Model for Swarm<R> {
     }
 
     fn save(&self, particles: &Particles, format: &str, out: &mut dyn io::Write) -> io::Result<()> {
-        let mut atoms = self.world.atoms(particles, matches!(self.pattern.reach, Reach::Radii { .. }));
+        let mut atoms = self.world.atoms(particles, R::SIZED);
         self.pattern.rule.describe(&mut atoms);
         match format {
             "xyz" | "extxyz" => xyz::write(out, &atoms),

@@ -117,6 +117,8 @@ pub trait PairRule: Clone + Send + Sync + 'static {
     const CONSERVATIVE: bool = false;
     /// Whether a pair force needs the neighbour's velocity or mass.
     const READS_MOTION: bool = false;
+    /// Whether it is run with `Reach::Radii`, so that tags are radii.
+    const SIZED: bool = false;
 
     /// `world.rule` in WGSL.
     fn parameters(&self) -> [f32; 8];

@@ -43,6 +43,9 @@ impl Space {
     }
 }
 
+/// With more, f32 could not tell which cell a point is in.
+const MOST_CELLS_ACROSS: f32 = 1_048_576.0;
+
 /// Searches see every axis as periodic. One that is not gets a period longer than the box, into which particles that
 /// have left are folded back. That can only add entries to a list, and forces use true distances.
 #[derive(Debug, Clone, Copy)]
@@ -86,7 +89,8 @@ impl Fold {
         let across = across * tuned("cell_percent", 100) as f32 / 100.0;
         let shape = Vec3::new(1.0 / tuned("cell_slices", 4) as f32, 1.0, 1.0);
         let sides = std::iter::successors(Some(across * shape), |sides| Some(sides * 1.26));
-        let mut layouts = sides.map(|sides| (self.span * self.axes / sides).floor().max(Vec3::ONE));
+        let mut layouts =
+            sides.map(|sides| (self.span * self.axes / sides).floor().clamp(Vec3::ONE, Vec3::splat(MOST_CELLS_ACROSS)));
         layouts.find(|cells| cells.element_product() <= most_cells(count) as f32).expect("one cell would do").as_uvec3()
     }
 }

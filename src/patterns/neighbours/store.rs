@@ -153,7 +153,7 @@ impl Store {
             .define("MOST_CHOSEN", MOST_CHOSEN)
             .define("DIMENSIONS", space.dimensions)
             .define("NEAREST", nearest)
-            .define("radii", matches!(pattern.reach, Reach::Radii { .. }))
+            .define("radii", R::SIZED)
             .define("narrow", fold.narrow)
             .define("curve", search.follows_curve())
             .define("conservative", R::CONSERVATIVE)

@@ -35,38 +35,50 @@ struct Met<'a, S: Simd> {
 impl<R: PairRule> Chunk<'_, R> {
     /// The force on a particle.
     #[inline(always)]
-    fn interact<S: Simd>(&self, simd: S, own: usize, mut watch: impl FnMut(Met<S>)) -> Vec3 {
+    fn interact<S: Simd>(
+        &self,
+        simd: S,
+        own: usize,
+        near: &mut Vec<[Lanes<S>; 5]>,
+        mut watch: impl FnMut(Met<S>),
+    ) -> Vec3 {
         let (body, zero) = (Body::new(&self.positions[own], &self.velocities[own]), Lanes::splat(simd, 0.0));
         let spread = |vector: Vec3| Vector([zero.of(vector.x), zero.of(vector.y), zero.of(vector.z)]);
         let [period, inverse] = self.world.space.periods();
         let wraps = (body.position.min(period - body.position).cmplt(Vec3::splat(self.margin))
             & period.cmpgt(Vec3::ZERO))
         .any();
-        let (fixed, own_share, other_share) = match self.world.reach {
-            Reach::Fixed(cutoff) => (cutoff, 0.0, 0.0),
-            Reach::Radii { .. } => (0.0, 1.0, 1.0),
-            Reach::Nearest { .. } => (f32::INFINITY, 0.0, 0.0),
-        };
-        let mut sum = Vector([zero; 3]);
-        for indices in self.lists.of(own - self.first).chunks_exact(Lanes::<S>::COUNT) {
-            let [x, y, z, tag] = Lanes::gather(simd, self.positions, indices);
+        let fixed = if let Reach::Fixed(cutoff) = self.world.reach { cutoff * cutoff } else { f32::INFINITY };
+        let list = self.lists.of(own - self.first).chunks_exact(Lanes::<S>::COUNT);
+        if near.len() < list.len() {
+            near.resize(list.len(), [zero; 5]);
+        }
+        // In two loops, since one would be a chain of latencies too long for the processor to overlap with the next.
+        for (indices, near) in list.clone().zip(&mut *near) {
+            // SAFETY: a search lists only particles and the sentinel, and there is a record for each.
+            let [x, y, z, tag] = unsafe { Lanes::gather(simd, self.positions, indices) };
             let [mut x, mut y, mut z] = (spread(body.position) - Vector([x, y, z])).0;
             if wraps {
-                (x, y, z) =
-                    (x.shortest(period.x, inverse.x), y.shortest(period.y, inverse.y), z.shortest(period.z, inverse.z));
+                x = x.shortest(period.x, inverse.x);
+                y = y.shortest(period.y, inverse.y);
+                z = z.shortest(period.z, inverse.z);
             }
+            *near = [x, y, z, tag, x.mul_add(x, y.mul_add(y, z * z))];
+        }
+        let mut sum = Vector([zero; 3]);
+        for (indices, &[x, y, z, tag, squared]) in list.zip(&*near) {
+            // SAFETY: as above.
             let [vx, vy, vz, mass] =
-                if R::READS_MOTION { Lanes::gather(simd, self.velocities, indices) } else { [zero; 4] };
+                if R::READS_MOTION { unsafe { Lanes::gather(simd, self.velocities, indices) } } else { [zero; 4] };
             let pair = Pair {
                 offset: Vector([x, y, z]),
-                squared: x.mul_add(x, y.mul_add(y, z * z)),
+                squared,
                 tags: [zero.of(body.tag), tag],
                 masses: [zero.of(body.mass), mass],
                 velocity: spread(body.velocity) - Vector([vx, vy, vz]),
             };
-            let edge = tag.mul_add(zero.of(other_share), zero.of(fixed + own_share * body.tag));
+            let bound = if R::SIZED { (tag + pair.tags[0]) * (tag + pair.tags[0]) } else { zero.of(fixed) };
             let (Vector([x, y, z]), energy) = self.world.rule.interact(&pair);
-            let (squared, bound) = (pair.squared, edge * edge);
             let force = Vector([
                 squared.if_under(bound, x, zero),
                 squared.if_under(bound, y, zero),
@@ -98,9 +110,12 @@ impl<R: PairRule> pulp::WithSimd for Step<'_, R> {
     fn with_simd<S: Simd>(self, simd: S) -> [bool; 2] {
         let (chunk, number, mut stale, mut blown) = (&self.chunk, self.number, false, false);
         let (world, space, [kept, variance]) = (chunk.world, &chunk.world.space, chunk.world.bath());
+        let mut near = Vec::new();
         for own in chunk.first..chunk.first + self.next_positions.len() {
-            let (body, force) =
-                (Body::new(&chunk.positions[own], &chunk.velocities[own]), chunk.interact(simd, own, |_| ()));
+            let (body, force) = (
+                Body::new(&chunk.positions[own], &chunk.velocities[own]),
+                chunk.interact(simd, own, &mut near, |_| ()),
+            );
             let mut velocity = if R::CONSERVATIVE {
                 body.velocity + force * (chunk.kick / body.mass)
             } else {
@@ -150,13 +165,14 @@ impl<R: PairRule> pulp::WithSimd for Measure<'_, R> {
     fn with_simd<S: Simd>(self, simd: S) -> Measured {
         let (chunk, order) = (&self.chunk, Lanes::order(simd));
         let mut all = Measured { particles: Vec::with_capacity(self.count), histogram: [0; BINS], chosen: Vec::new() };
-        let per_bin = BINS as f32 / chunk.world.reach.cutoff();
+        let (per_bin, mut near) = (BINS as f32 / chunk.world.reach.cutoff(), Vec::new());
         for own in chunk.first..chunk.first + self.count {
             let zero = Lanes::splat(simd, 0.0);
             let (mut energy, mut virial, mut census) = (zero, zero, [0u32; 2]);
             let force = chunk.interact(
                 simd,
                 own,
+                &mut near,
                 #[inline(always)]
                 |met| {
                     energy = energy + met.energy;

@@ -29,12 +29,18 @@ impl<S: Simd> Lanes<S> {
     }
 
     /// The four components of the records with these indices. The lanes are in an order of the processor's choosing.
+    ///
+    /// # Safety
+    ///
+    /// Every index must be that of a record. Checking them would be a third of the instructions.
     #[inline(always)]
-    pub fn gather(simd: S, records: &[[f32; 4]], indices: &[u32]) -> [Self; 4] {
-        let (mut rows, last) = ([simd.splat_f32s(0.0); 4], records.len().checked_sub(1).expect("there are records"));
+    pub unsafe fn gather(simd: S, records: &[[f32; 4]], indices: &[u32]) -> [Self; 4] {
+        let mut rows = [simd.splat_f32s(0.0); 4];
         for (slot, &index) in bytemuck::cast_slice_mut::<_, [f32; 4]>(&mut rows).iter_mut().zip(&indices[..Self::COUNT])
         {
-            *slot = records[(index as usize).min(last)];
+            debug_assert!((index as usize) < records.len());
+            // SAFETY: the caller vouches for it.
+            *slot = unsafe { *records.get_unchecked(index as usize) };
         }
         let [x, y, z, w] = simd.deinterleave_shfl_f32s(rows);
         [Self { simd, values: x }, Self { simd, values: y }, Self { simd, values: z }, Self { simd, values: w }]
@@ -44,7 +50,8 @@ impl<S: Simd> Lanes<S> {
     #[inline(always)]
     pub fn order(simd: S) -> [usize; MOST_LANES] {
         let records: [[f32; 4]; MOST_LANES] = std::array::from_fn(|index| [index as f32; 4]);
-        let gathered = Self::gather(simd, &records, &[0, 1, 2, 3, 4, 5, 6, 7])[0];
+        // SAFETY: there are eight records.
+        let gathered = unsafe { Self::gather(simd, &records, &[0, 1, 2, 3, 4, 5, 6, 7]) }[0];
         std::array::from_fn(|lane| gathered.each().get(lane).map_or(0, |&index| index as usize))
     }
 
@@ -56,6 +63,16 @@ impl<S: Simd> Lanes<S> {
     #[inline(always)]
     pub fn sum(self) -> f32 {
         self.simd.reduce_sum_f32s(self.values)
+    }
+
+    /// A bit for each lane whose sign is set.
+    #[inline(always)]
+    pub fn signs(self) -> u32 {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(wide) = (&self.simd as &dyn std::any::Any).downcast_ref::<pulp::x86::V3>() {
+            return wide.avx._mm256_movemask_ps(bytemuck::cast(self.values)) as u32;
+        }
+        self.each().iter().rfold(0, |bits, value| bits << 1 | value.to_bits() >> 31)
     }
 
     /// `self * factor + term`, fused where the processor can.
@@ -111,7 +128,9 @@ impl<S: Simd> Real for Lanes<S> {
     #[inline(always)]
     fn if_under(self, bound: Self, then: Self, otherwise: Self) -> Self {
         let under = self.simd.less_than_f32s(self.values, bound.values);
-        Self { values: self.simd.select_f32s(under, then.values, otherwise.values), ..self }
+        // pulp's `select_f32s` is not inlined, and a call would cost more than the rest of a pair.
+        let chosen = self.simd.select_u32s(under, bytemuck::cast(then.values), bytemuck::cast(otherwise.values));
+        Self { values: bytemuck::cast(chosen), ..self }
     }
 
     #[inline(always)]

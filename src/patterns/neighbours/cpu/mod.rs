@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use search::{Lists, Search, Sorted};
 
 use super::skin::Skin;
-use super::{BINS, Edit, MOST_ENTRIES, Neighbours, PairRule, Particles, Reach, Totals, blown_up, too_crowded};
+use super::{BINS, Edit, MOST_ENTRIES, Neighbours, PairRule, Particles, Totals, blown_up, too_crowded};
 use crate::error::Result;
 use crate::patterns::{Held, Progress, Stepper, on_simd};
 
@@ -88,7 +88,7 @@ impl<R: PairRule> Cpu<R> {
         }
         self.ids = order.par_iter().map(|&from| self.ids[from]).collect();
         self.anchors.clone_from(&self.positions[0]);
-        let sized = f32::from(matches!(self.world.reach, Reach::Radii { .. }));
+        let sized = f32::from(R::SIZED);
         let columns = [0, 1, 2, 3].map(|axis| {
             let value = |(to, &from): (usize, &usize)| homes[from].0.extend(sized * self.anchors[to][3])[axis];
             order.par_iter().enumerate().map(value).chain([0.0; MOST_LANES]).collect()
@@ -105,7 +105,16 @@ impl<R: PairRule> Cpu<R> {
         self.lists.par_iter_mut().enumerate().for_each(|(chunk, lists)| {
             let particles = chunk * CHUNK..self.ids.len().min((chunk + 1) * CHUNK);
             let (skin, space, positions) = (&self.skin, &self.world.space, &self.positions[0][..]);
-            on_simd(Search { sorted: &sorted, skin, space, positions, particles, lists, total: &total });
+            on_simd(Search {
+                sorted: &sorted,
+                skin,
+                space,
+                positions,
+                particles,
+                lists,
+                total: &total,
+                stretches: Vec::new(),
+            });
         });
         if total.into_inner() > MOST_ENTRIES {
             return Err(too_crowded());

@@ -57,39 +57,39 @@ pub struct Search<'a> {
     pub lists: &'a mut Lists,
     /// The entries of all lists so far. Past the limit, the search gives up.
     pub total: &'a AtomicU64,
+    /// Scratch: what one particle is to test, and where it stands to each part.
+    pub stretches: Vec<(Vec3, Range<usize>)>,
 }
 
 impl Search<'_> {
-    /// Appends those of `range` that are within `reach` of `centre`, and returns where the entries now end.
+    /// Appends those of the stretches that are within `reach`, and returns where the entries now end.
     #[inline(always)]
-    fn test<S: Simd>(
-        &mut self,
-        simd: S,
-        own: usize,
-        centre: Vec3,
-        reach: f32,
-        range: Range<usize>,
-        mut used: usize,
-    ) -> usize {
-        if self.lists.entries.len() < used + range.len() + 2 * MOST_LANES {
-            self.lists.entries.resize(used + range.len() + 2 * MOST_LANES, 0);
+    fn test<S: Simd>(&mut self, simd: S, own: usize, reach: f32, mut used: usize) -> usize {
+        let room = used + self.stretches.iter().map(|stretch| stretch.1.len()).sum::<usize>() + 2 * MOST_LANES;
+        if self.lists.entries.len() < room {
+            self.lists.entries.resize(room, 0);
         }
-        let (weights, zero) =
-            (Lanes::load(simd, &[1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0, 128.0]), Lanes::splat(simd, 0.0));
-        let ([xs, ys, zs, radii], entries) = (&self.sorted.columns, &mut self.lists.entries[..]);
-        for first in range.clone().step_by(Lanes::<S>::COUNT) {
-            let x = Lanes::load(simd, &xs[first..]) - zero.of(centre.x);
-            let y = Lanes::load(simd, &ys[first..]) - zero.of(centre.y);
-            let z = Lanes::load(simd, &zs[first..]) - zero.of(centre.z);
-            let limit = Lanes::load(simd, &radii[first..]) + zero.of(reach);
-            let within = x.mul_add(x, y.mul_add(y, z * z)).if_under(limit * limit, weights, zero).sum();
-            let wanted = !(u32::MAX << (range.end - first).min(MOST_LANES)) & !(1 << own.wrapping_sub(first).min(31));
-            let found = (within + 8_388_608.0).to_bits() & wanted;
-            let places = SET_BITS[usize::from(found as u8)];
-            for (slot, place) in entries[used..used + MOST_LANES].iter_mut().zip(places) {
-                *slot = first as u32 + place;
+        let (zero, entries) = (Lanes::splat(simd, 0.0), &mut self.lists.entries[..]);
+        let length = self.sorted.columns[0].len();
+        let [xs, ys, zs, radii] = [0, 1, 2, 3].map(|axis| &self.sorted.columns[axis][..length]);
+        for (centre, range) in &self.stretches {
+            let mut first = range.start;
+            while first < range.end {
+                let x = Lanes::load(simd, &xs[first..]) - zero.of(centre.x);
+                let y = Lanes::load(simd, &ys[first..]) - zero.of(centre.y);
+                let z = Lanes::load(simd, &zs[first..]) - zero.of(centre.z);
+                let limit = Lanes::load(simd, &radii[first..]) + zero.of(reach);
+                let within = (x.mul_add(x, y * y) - limit.mul_add(limit, zero - z * z)).signs();
+                let found = within
+                    & !(u32::MAX << (range.end - first).min(MOST_LANES))
+                    & !(1 << own.wrapping_sub(first).min(31));
+                for (slot, place) in entries[used..used + MOST_LANES].iter_mut().zip(SET_BITS[usize::from(found as u8)])
+                {
+                    *slot = first as u32 + place;
+                }
+                used += found.count_ones() as usize;
+                first += Lanes::<S>::COUNT;
             }
-            used += found.count_ones() as usize;
         }
         used
     }
@@ -105,28 +105,35 @@ impl Search<'_> {
         let [first, last] = [centre - extent, centre + extent].map(|at| (at * per_unit).floor().as_ivec3());
         let image_of = |cell: i32, cells: i32| i32::from(cell >= cells) - i32::from(cell < 0);
         let gap = |axis: usize, cell: i32| {
-            let below = cell as f32 * sides[axis] - centre[axis];
-            below.max(-below - sides[axis]).max(0.0)
+            let beyond = ((cell as f32 + 0.5) * sides[axis] - centre[axis]).abs() - 0.5 * sides[axis];
+            if beyond > 0.0 { beyond * beyond } else { 0.0 }
         };
-        let mut used = start;
+        // Adding 1.5 × 2²³ leaves the nearest whole number in the low bits, and is much cheaper than a cast. A tie may
+        // go to either cell, which the slack allows for.
+        let cell_at = |x: f32| (x * per_unit.x - 0.5 + 12_582_912.0).to_bits() as i32 - 12_582_912f32.to_bits() as i32;
+        self.stretches.clear();
         for z in first.z..last.z + 1 {
+            let (image_z, in_layer) = (image_of(z, cells.z), radius * radius - gap(2, z));
             for y in first.y..last.y + 1 {
-                let rest = radius * radius - gap(1, y) * gap(1, y) - gap(2, z) * gap(2, z);
+                let (image_y, rest) = (image_of(y, cells.y), in_layer - gap(1, y));
                 if rest < 0.0 {
                     continue;
                 }
-                let (image_y, image_z) = (image_of(y, cells.y), image_of(z, cells.z));
                 let row = ((z - image_z * cells.z) * cells.y + y - image_y * cells.y) * cells.x;
-                let half = rest.sqrt().min(extent.x);
-                let [left, right] = [centre.x - half, centre.x + half].map(|at| (at * per_unit.x).floor() as i32);
-                for image_x in image_of(left, cells.x)..image_of(right, cells.x) + 1 {
-                    let start_of =
-                        |x: i32| sorted.starts[(row + (x - image_x * cells.x).clamp(0, cells.x)) as usize] as usize;
-                    let seen_from = centre - IVec3::new(image_x, image_y, image_z).as_vec3() * fold.span;
-                    used = self.test(simd, own, seen_from, reach, start_of(left)..start_of(right + 1), used);
+                let half = if rest < extent.x * extent.x { rest.sqrt() } else { extent.x };
+                let (left, end) = (cell_at(centre.x - half), cell_at(centre.x + half) + 1);
+                let seen_from = centre - IVec3::new(0, image_y, image_z).as_vec3() * fold.span;
+                let start_of = |x: i32| sorted.starts[(row + x.min(cells.x).max(0)) as usize] as usize;
+                self.stretches.push((seen_from, start_of(left)..start_of(end)));
+                if left < 0 {
+                    self.stretches.push((seen_from + Vec3::X * fold.span, start_of(left + cells.x)..start_of(cells.x)));
+                }
+                if end > cells.x {
+                    self.stretches.push((seen_from - Vec3::X * fold.span, start_of(0)..start_of(end - cells.x)));
                 }
             }
         }
+        let mut used = self.test(simd, own, reach, start);
         if extent.cmpgt(0.49 * fold.span).any() {
             // Two images of one particle may have been met, and the list must name it once.
             let mut list = self.lists.entries[start..used].to_vec();
