@@ -61,7 +61,7 @@ fn draw_trails(thread: Thread) {
     let end = trails[(job.y - age - 1u) % TRAIL_POINTS * job.x + trail].xyz;
     if is_direct(start, end) && start.z < view.cut {
         let fading = 1.0 - f32(age) / TRAIL_POINTS;
-        let strength = clamp(40.0 * inverseSqrt(f32(job.x)), 0.0, 0.8) * fading * fading;
+        let strength = min(25.0 * pow(f32(job.x), -0.62), 0.8) * fading * fading;
         stroke(start, end, colour_of(trailed(trail)) * strength, 0.0);
     }
 }
