@@ -1,6 +1,7 @@
 //! The thread that owns the simulation. It takes commands, steps at the wanted pace, and posts what there is to show.
 
 use std::collections::BTreeMap;
+use std::mem::discriminant;
 use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::sync::{Arc, Mutex};
@@ -8,12 +9,13 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use super::history::History;
+use super::nodes::{NodeCommand, NodeStatus};
 use crate::error::{Error, Result};
 use crate::formats;
 use crate::gpu::Tracer;
 use crate::measure::energy::Meter;
 use crate::models::settings::Key;
-use crate::models::{Observables, Picture, Touch};
+use crate::models::{Nodes, Observables, Picture, Touch};
 use crate::patterns::Backend;
 use crate::scene::{Loaded, Scene};
 use crate::sim::{Machine, Pacer, Simulation};
@@ -37,6 +39,7 @@ pub enum Command {
     Touch(Touch),
     /// Text from the clipboard, and the place in the world for it.
     Paste(String, [f32; 2]),
+    Nodes(NodeCommand),
     Quit,
 }
 
@@ -57,6 +60,7 @@ pub struct Status {
     pub picture: Option<Picture>,
     pub observables: Observables,
     pub history: History,
+    pub nodes: NodeStatus,
     /// What the worker is doing instead of stepping.
     pub busy: Option<&'static str>,
     /// The outcome of the last command that had something to say, and when.
@@ -84,6 +88,7 @@ impl Worker {
             picture: None,
             observables: Observables::new(),
             history: History::default(),
+            nodes: NodeStatus::default(),
             busy: None,
             message: None,
         };
@@ -152,12 +157,13 @@ impl Runner {
             }
             let wait =
                 if self.status.playing { self.due.saturating_duration_since(Instant::now()) } else { Duration::MAX };
-            let first = match inbox.recv_timeout(wait) {
+            let first = match inbox.recv_timeout(wait.min(self.lay_out())) {
                 Ok(command) => command,
                 Err(RecvTimeoutError::Timeout) => continue,
                 Err(RecvTimeoutError::Disconnected) => return,
             };
             let mut commands = std::iter::once(first).chain(inbox.try_iter()).peekable();
+            let mut changed = false;
             while let Some(command) = commands.next() {
                 match (&command, commands.peek()) {
                     (Command::Quit, _) => return,
@@ -165,15 +171,38 @@ impl Runner {
                     (Command::Edit(key, _), Some(Command::Edit(next, _))) if key.name == next.name => continue,
                     (Command::Touch(Touch::Span(_)), Some(Command::Touch(Touch::Span(_)))) => continue,
                     (Command::Touch(Touch::Stir { .. }), Some(Command::Touch(Touch::Stir { .. }))) => continue,
-                    (Command::Touch(_), _) => {}
+                    (Command::Nodes(this), Some(Command::Nodes(next))) if discriminant(this) == discriminant(next) => {
+                        continue;
+                    }
+                    (Command::Touch(_) | Command::Nodes(_), _) => {}
                     _ => self.status.history.interrupt(),
                 }
+                changed |= !matches!(command, Command::Nodes(_));
                 let obeyed = self.obey(command);
                 self.report(obeyed);
             }
             self.status.busy = None;
-            self.show(true);
+            if changed { self.show(true) } else { self.post() }
         }
+    }
+
+    fn nodes(&self) -> Option<Nodes> {
+        if let Some(Picture::Network(nodes)) = &self.status.picture { Some(nodes.clone()) } else { None }
+    }
+
+    fn refresh_nodes(&mut self) -> Result<()> {
+        self.nodes().map_or(Ok(()), |nodes| self.status.nodes.refresh(self.simulation.machine().gpu()?, &nodes))
+    }
+
+    /// Moves a network's layout if that is due, and returns how long until it next is.
+    fn lay_out(&mut self) -> Duration {
+        let Some(nodes) = self.nodes() else { return Duration::MAX };
+        if self.status.nodes.wait(&nodes).is_zero() {
+            let moved = self.status.nodes.lay_out(&nodes).and_then(|()| self.refresh_nodes());
+            self.report(moved);
+            self.post();
+        }
+        self.status.nodes.wait(&nodes)
     }
 
     fn report(&mut self, outcome: Result<()>) {
@@ -223,6 +252,7 @@ impl Runner {
                     Simulation::new(Scene::open(name, &[""; 0])?, self.simulation.machine().clone(), None)?;
                 self.linger();
                 self.status.declined.clear();
+                self.status.nodes = NodeStatus::default();
                 (self.status.opened, self.status.history, self.status.playing) =
                     (self.status.opened + 1, History::default(), true);
             }
@@ -257,12 +287,22 @@ impl Runner {
                     self.begin("Rebuilding");
                     self.status.declined.clear();
                     self.status.history.figures.clear();
+                    self.status.history.traces.retain(|_, _| key.is_live());
                 }
                 let finished = self.simulation.finished();
                 self.simulation.edit(key, value)?;
                 self.status.playing |= finished && !self.simulation.finished();
             }
-            Command::Touch(touch) => self.simulation.touch(&touch)?,
+            Command::Touch(touch) => {
+                let finished = self.simulation.finished();
+                self.simulation.touch(&touch)?;
+                self.status.playing |= finished && !self.simulation.finished();
+            }
+            Command::Nodes(command) => {
+                if let Some(nodes) = self.nodes() {
+                    self.status.nodes.obey(command, self.simulation.machine().gpu()?, &nodes)?;
+                }
+            }
             Command::Paste(text, centre) => {
                 let pattern = formats::parse_cells("the clipboard", &text)?;
                 self.simulation.touch(&Touch::Paste { centre, pattern })?;
@@ -289,6 +329,7 @@ impl Runner {
         }
         let start = Instant::now();
         let pictured = self.simulation.picture().map(|picture| self.status.picture = Some(picture));
+        let pictured = pictured.and_then(|()| self.refresh_nodes());
         self.report(pictured);
         // Showing takes at most about a fifth of the time.
         self.pictured = Instant::now() + PICTURE_INTERVAL.max(4 * start.elapsed()).min(LONGEST_INTERVAL);

@@ -8,18 +8,21 @@ mod picture;
 mod running;
 pub mod settings;
 
+use std::any::Any;
 use std::io;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 pub use array::STATE_KEYS;
 use glam::Vec3;
+pub use graph::{DIRECTED, Nodes};
 pub use particle::{COLOUR, CUT, FRAME, OVERLAY, TRAILS};
-pub use picture::{Diagram, Drawing, Picture, Spheres};
+pub use picture::{Diagram, Picture, Spheres};
 pub use running::{Launch, Running};
 use settings::{Holds, Key, Settings};
 
 use crate::error::{Error, Result};
 use crate::formats::{CellPattern, Data};
+use crate::gpu::Gpu;
 use crate::patterns::{Canonical, Pattern};
 
 /// Every model.
@@ -32,6 +35,11 @@ pub const KINDS: &[&Kind] = &[
     &particle::boids::KIND,
     &particle::grains::KIND,
     &graph::bfs::KIND,
+    &graph::sssp::KIND,
+    &graph::components::KIND,
+    &graph::pagerank::KIND,
+    &graph::triangles::KIND,
+    &graph::epidemic::KIND,
     &array::SORT,
     &array::SUM,
     &array::SCAN,
@@ -68,6 +76,22 @@ pub struct Input<'a> {
     pub saved: Option<&'a [Vec<u8>]>,
     /// What was assumed, for the user.
     pub notes: Vec<String>,
+    pub memo: &'a Memo,
+}
+
+/// The last costly thing that a scene's model was made from, so that an edit need not make it again.
+#[derive(Default)]
+pub struct Memo(Mutex<Option<(String, Arc<dyn Any + Send + Sync>)>>);
+
+impl Memo {
+    /// `recipe` must differ wherever the thing would.
+    fn get<T: Any + Send + Sync>(&self, recipe: String, make: impl FnOnce() -> T) -> Arc<T> {
+        let mut last = self.0.lock().unwrap();
+        let known = last.take().filter(|known| known.0 == recipe).and_then(|known| known.1.downcast().ok());
+        let thing = known.unwrap_or_else(|| Arc::new(make()));
+        *last = Some((recipe, thing.clone()));
+        thing
+    }
 }
 
 impl Input<'_> {
@@ -124,16 +148,19 @@ type Start<S> = Box<dyn Fn() -> S + Send + Sync>;
 trait Model: Send + Sync + 'static {
     type Pattern: Pattern;
 
-    /// Whether a run comes to an end by itself.
-    const FINISHES: bool = false;
     /// The extensions that `save` writes.
     const FORMATS: &[&str];
 
     fn pattern(&self) -> &Self::Pattern;
     fn start(&self) -> State<Self>;
     fn observe(&self, totals: Totals<Self>) -> Result<Observables>;
-    fn picture(&self, resident: Resident<Self>) -> Picture;
+    fn picture(&self, gpu: &Gpu, resident: Resident<Self>) -> Result<Picture>;
     fn save(&self, state: &State<Self>, format: &str, out: &mut dyn io::Write) -> io::Result<()>;
+
+    /// Whether a run comes to an end by itself.
+    fn finishes(&self) -> bool {
+        false
+    }
 
     /// What a touch does at this step, if anything.
     fn touch(&self, _touch: &Touch, _step: u64) -> Result<Option<Edit<Self>>> {

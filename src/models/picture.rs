@@ -1,9 +1,7 @@
 //! What a model hands over to be drawn.
 
-use std::sync::Arc;
-
+use super::Nodes;
 use crate::gpu::{Array, Number};
-use crate::patterns::edges::DeviceVertices;
 use crate::patterns::neighbours::DeviceParticles;
 use crate::patterns::order::DeviceColumn;
 use crate::patterns::stencil::{DeviceCells, Weights};
@@ -16,11 +14,7 @@ pub enum Picture {
         full: f32,
     },
     Spheres(Spheres),
-    /// Vertices, coloured by their value, which is a round from 0 to the drawing's `depth` or else unreached.
-    Network {
-        vertices: DeviceVertices,
-        drawing: Arc<Drawing>,
-    },
+    Network(Nodes),
     /// An array, drawn from `scale[0]` up to `scale[1]`. The first `marks` results are positions to point at, and one
     /// alone answers the first query. A sort has made `passes` passes.
     Bars {
@@ -43,13 +37,6 @@ pub struct Spheres {
     /// These take the middle of the palette.
     pub typical_speed: f32,
     pub typical_neighbours: f32,
-}
-
-/// Where a graph's vertices lie, within the unit square, and which edges to draw.
-pub struct Drawing {
-    pub places: Vec<[f32; 2]>,
-    pub edges: Vec<[u32; 2]>,
-    pub depth: u32,
 }
 
 /// A rule, drawn: its neighbourhood, and what becomes of a cell for each sum over it.

@@ -34,7 +34,8 @@ pub trait Running: Any + Send {
     /// Hands `take` the parts of the canonical state.
     fn with_parts(&mut self, take: &mut dyn FnMut(&[&[u8]])) -> Result<()>;
     fn save(&mut self, path: &Path, format: &str) -> Result<()>;
-    fn touch(&mut self, touch: &Touch, step: u64) -> Result<()>;
+    /// Returns whether the touch meant anything to the model.
+    fn touch(&mut self, touch: &Touch, step: u64) -> Result<bool>;
 }
 
 struct Run<M: Model> {
@@ -96,7 +97,7 @@ impl<M: Model> Launch for M {
     }
 
     fn finishes(&self) -> bool {
-        M::FINISHES
+        Model::finishes(self)
     }
 
     fn formats(&self) -> &'static [&'static str] {
@@ -132,10 +133,11 @@ impl<M: Model> Running for Run<M> {
     }
 
     fn picture(&mut self, gpu: &Gpu) -> Result<Picture> {
-        Ok(self.model.picture(match self.stepper.export()? {
+        let resident = match self.stepper.export()? {
             Held::Host(state) => self.model.pattern().upload(gpu, &state)?,
             Held::Device(resident) => resident,
-        }))
+        };
+        self.model.picture(gpu, resident)
     }
 
     fn with_parts(&mut self, take: &mut dyn FnMut(&[&[u8]])) -> Result<()> {
@@ -148,7 +150,7 @@ impl<M: Model> Running for Run<M> {
         write_atomically(path, |out| self.model.save(&state, format, out))
     }
 
-    fn touch(&mut self, touch: &Touch, step: u64) -> Result<()> {
-        self.model.touch(touch, step)?.map_or(Ok(()), |edit| self.stepper.edit(&edit))
+    fn touch(&mut self, touch: &Touch, step: u64) -> Result<bool> {
+        self.model.touch(touch, step)?.map_or(Ok(false), |edit| self.stepper.edit(&edit).map(|()| true))
     }
 }

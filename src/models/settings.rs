@@ -17,6 +17,8 @@ pub struct Key {
     pub slider: Option<[f64; 2]>,
     /// The largest value that `verify` leaves it, so that the reference can keep up.
     pub affordable: Option<i64>,
+    /// Whether a change starts the scene again, though it is a key of the model.
+    restarts: bool,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -31,12 +33,14 @@ pub enum Holds {
     Matrix(usize),
     Choice(&'static [&'static str]),
     Text,
+    /// Up to this many.
+    Texts(usize),
     Flag,
 }
 
 impl Key {
     pub const fn new(name: &'static str, holds: Holds, about: &'static str) -> Self {
-        Self { name, holds, about, slider: None, affordable: None }
+        Self { name, holds, about, slider: None, affordable: None, restarts: false }
     }
 
     pub const fn slider(self, low: f64, high: f64) -> Self {
@@ -47,11 +51,13 @@ impl Key {
         Self { affordable: Some(most), ..self }
     }
 
+    pub const fn restarting(self) -> Self {
+        Self { restarts: true, ..self }
+    }
+
     /// Whether a change keeps the running state. Any other starts the scene again.
     pub fn is_live(&self) -> bool {
-        self.name.starts_with("model.") && self.name != "model.source"
-            || self.name == "world.skip_empty"
-            || self.is_view()
+        self.name.starts_with("model.") && !self.restarts || self.name == "world.skip_empty" || self.is_view()
     }
 
     /// Whether it concerns only how the simulation is shown.
@@ -99,6 +105,16 @@ impl Holds {
             (Self::Text, Value::Integer(_) | Value::Float(_) | Value::Boolean(_) | Value::Datetime(_)) => {
                 Some(spelt.into())
             }
+            (Self::Texts(most), Value::Array(values)) if values.len() <= most => values
+                .iter()
+                .map(|value| Self::Text.admit(value, &value.to_string()))
+                .collect::<Option<_>>()
+                .map(Value::Array),
+            // A list without its brackets, as people type one.
+            (Self::Texts(_), _) if !value.is_array() => {
+                let typed = value.as_str().unwrap_or(spelt).trim().trim_start_matches('[').trim_end_matches(']');
+                self.admit(&typed.split(',').map(str::trim).collect::<Vec<_>>().into(), spelt)
+            }
             (Self::Flag, Value::String(word)) => word.trim().to_lowercase().parse::<bool>().ok().map(Value::from),
             _ => None,
         }
@@ -123,6 +139,7 @@ impl Display for Holds {
             Self::Wholes(axes, low, high) => write!(f, "{}, or a list of {axes}", Self::Whole(low, high)),
             Self::Choice(names) => write!(f, "\"{}\"", names.join("\" or \"")),
             Self::Text => write!(f, "text"),
+            Self::Texts(most) => write!(f, "a list of up to {most} texts"),
             Self::Flag => write!(f, "true or false"),
         }
     }

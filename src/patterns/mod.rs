@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use bytemuck::Pod;
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::gpu::{Gpu, Tracer};
 
 /// The part of the machine that does the work.
@@ -124,10 +124,6 @@ pub trait Stepper<P: Pattern>: Send {
     fn edit(&mut self, _edit: &P::Edit) -> Result<()> {
         Ok(())
     }
-}
-
-fn no_hybrid_form(family: &str) -> Error {
-    Error::Unavailable(format!("hybrid has no form for {family} models"))
 }
 
 pub enum Held<P: Pattern> {

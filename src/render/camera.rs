@@ -62,6 +62,20 @@ impl Camera {
         Flat { centre: world / 2.0 + self.pan * pixels.y / fitted, pixels_per_unit: fitted * self.zoom }
     }
 
+    /// A network lies in the unit square.
+    pub fn network(&self, pixels: Vec2) -> Flat {
+        self.flat(Vec2::ONE, pixels, 0.95)
+    }
+
+    /// Pans to a point of a network, unless it is well within the picture.
+    pub fn bring_into_view(&mut self, point: Vec2, pixels: Vec2) {
+        let view = self.network(pixels);
+        let offset = (point - view.centre) * view.pixels_per_unit;
+        if offset.abs().cmpgt(0.48 * pixels).any() {
+            self.pan(-offset / pixels.y);
+        }
+    }
+
     /// An array lies across the picture, a unit to each value.
     pub fn bars(&self, count: u32, pixels: Vec2) -> Flat {
         self.flat(Vec2::new(count.max(1) as f32, f32::MIN_POSITIVE), pixels, 0.94)

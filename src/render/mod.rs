@@ -8,18 +8,16 @@ pub mod palette;
 mod png;
 mod spheres;
 
-use std::sync::Arc;
-
 use bytemuck::{Pod, Zeroable};
 pub use camera::{Camera, Flat};
-use glam::{UVec2, Vec2};
+use glam::UVec2;
 pub use png::save_png;
 pub use spheres::line_of_sight;
 
 use crate::error::Result;
 use crate::gpu::{Array, Gpu, Pass, Shader};
 use crate::models::settings::{Holds, Key};
-use crate::models::{COLOUR, CUT, Drawing, OVERLAY, Picture, TRAILS};
+use crate::models::{COLOUR, CUT, Nodes, OVERLAY, Picture, TRAILS};
 use crate::scene::Loaded;
 
 /// Words of the canvas for each pixel: three of light, a depth, and who has it.
@@ -84,8 +82,9 @@ pub struct Renderer {
     canvas: Array,
     view: Array,
     palette: Array,
-    /// The graph on the GPU: places and edges.
-    drawing: Option<(Arc<Drawing>, [Array; 2])>,
+    /// For a network: the light and size of each vertex, and the greatest value.
+    styles: Option<Array>,
+    greatest: Array,
     trails: Option<spheres::Trails>,
 }
 
@@ -112,7 +111,8 @@ impl Renderer {
             canvas: gpu.array::<u32>("canvas", CANVAS_WORDS as usize * size[0] as usize * size[1] as usize)?,
             view: gpu.uniform("view", &View::zeroed())?,
             palette: gpu.table("palette", &[[0f32; 4]; palette::STOPS])?,
-            drawing: None,
+            styles: None,
+            greatest: gpu.table("greatest", &[0u32])?,
             trails: None,
             gpu,
         })
@@ -130,13 +130,10 @@ impl Renderer {
     pub fn draw(&mut self, picture: &Picture, camera: &Camera, look: &Look) -> Result<()> {
         let (pixels, mut pass) = (self.size.as_vec2(), Pass::new(&self.gpu));
         let mut view = View { pixels: self.size.into(), ..View::zeroed() };
-        let mut lay_flat = |world: Vec2, fill: f32| {
-            let flat = camera.flat(world, pixels, fill);
-            (view.centre, view.scale) = (flat.centre.into(), flat.pixels_per_unit);
-        };
         let shader = match picture {
             Picture::Lattice { cells, full } => {
-                lay_flat(UVec2::from(cells.size()).as_vec2(), 1.0);
+                let flat = camera.flat(UVec2::from(cells.size()).as_vec2(), pixels, 1.0);
+                (view.centre, view.scale) = (flat.centre.into(), flat.pixels_per_unit);
                 view.range = *full;
                 cells.attach(self.shader("lattice"))
             }
@@ -150,19 +147,27 @@ impl Renderer {
                 pass.run(&shader.kernel("summarise")?, self.size.x, &());
                 shader
             }
-            Picture::Network { vertices, drawing } => {
-                lay_flat(Vec2::ONE, 0.95);
-                (view.count, view.edges) = (drawing.places.len() as u32, drawing.edges.len() as u32);
-                (view.round, view.range) = (vertices.round, drawing.depth.max(1) as f32);
-                let [places, edges] = self.uploaded(drawing)?;
-                let shader = self
-                    .shader("network")
-                    .bind("places", &places)
-                    .bind("edges", &edges)
-                    .bind("values", &vertices.values);
+            Picture::Network(Nodes { vertices, layout, legend }) => {
+                let flat = camera.network(pixels);
+                (view.centre, view.scale) = (flat.centre.into(), flat.pixels_per_unit);
+                (view.count, view.edges) = (legend.count(), (layout.edges.bytes() / 8) as u32);
+                let styles = self.styles.take().filter(|styles| styles.bytes() == 16 * u64::from(view.count));
+                let styles = styles.map_or_else(|| self.gpu.array::<[f32; 4]>("styles", view.count as usize), Ok)?;
+                let shader =
+                    self.shader("network").define("reading", legend.value_name()).define("LANES", legend.lanes());
+                let shader =
+                    shader.bind("places", &layout.places).bind("edges", &layout.edges).bind("values", &vertices.values);
+                let shader = shader.bind("greatest", &self.greatest).bind("styles", self.styles.insert(styles));
                 pass.clear(&self.canvas);
-                pass.each(&shader.kernel("draw_edges")?, view.edges, &());
-                pass.each(&shader.kernel("draw_vertices")?, view.count, &());
+                pass.clear(&self.greatest);
+                for (entry, count) in [
+                    ("survey", view.count),
+                    ("style", view.count),
+                    ("draw_edges", view.edges),
+                    ("draw_vertices", view.count),
+                ] {
+                    pass.each(&shader.kernel(entry)?, count, &());
+                }
                 shader
             }
         };
@@ -171,14 +176,5 @@ impl Renderer {
         self.palette.write(&self.gpu, 0, &palette::linear(&look.palette))?;
         self.gpu.submit([pass.into_encoder().finish()]);
         Ok(())
-    }
-
-    fn uploaded(&mut self, drawing: &Arc<Drawing>) -> Result<[Array; 2]> {
-        if let Some((_, arrays)) = self.drawing.as_ref().filter(|(known, _)| Arc::ptr_eq(known, drawing)) {
-            return Ok(arrays.clone());
-        }
-        let arrays = [self.gpu.array_of("places", &drawing.places)?, self.gpu.array_of("drawn edges", &drawing.edges)?];
-        self.drawing = Some((drawing.clone(), arrays.clone()));
-        Ok(arrays)
     }
 }

@@ -7,6 +7,7 @@ use image::ImageEncoder;
 use super::{Camera, Look, Renderer};
 use crate::error::Result;
 use crate::formats::write_atomically;
+use crate::models::Picture;
 use crate::sim::Simulation;
 
 impl Renderer {
@@ -25,10 +26,16 @@ impl Renderer {
     }
 }
 
-/// Draws the present state as the window would first show it.
+/// Draws the present state as the window would show it, once any layout has settled.
 pub fn save_png(simulation: &mut Simulation, size: [u32; 2], path: &Path) -> Result<()> {
     let mut renderer = Renderer::new(simulation.machine().gpu()?, size)?;
-    renderer.draw(&simulation.picture()?, &Camera::default(), &Look::of(simulation.loaded()))?;
+    let picture = simulation.picture()?;
+    while let Picture::Network(nodes) = &picture
+        && nodes.layout.is_moving()
+    {
+        nodes.layout.advance(10)?;
+    }
+    renderer.draw(&picture, &Camera::default(), &Look::of(simulation.loaded()))?;
     let pixels = renderer.pixels()?;
     write_atomically(path, |out| {
         let encoder = image::codecs::png::PngEncoder::new(out);

@@ -15,7 +15,7 @@ use toml::Value;
 use crate::error::{Error, Result};
 use crate::formats::{self, Data};
 use crate::models::settings::{EDIT, Entry, Holds, Key, OVERRIDE, Settings};
-use crate::models::{FRAME, Input, KINDS, Kind, Launch};
+use crate::models::{DIRECTED, FRAME, Input, KINDS, Kind, Launch, Memo};
 use crate::patterns::Backend;
 
 /// The scene format that this release writes, and the newest that it reads.
@@ -28,7 +28,8 @@ const TITLE: Key = Key::new("title", Holds::Text, "The name shown in the window.
 const ABOUT: Key = Key::new("about", Holds::Text, "A paragraph shown beside the simulation.");
 const BACKEND: Key =
     Key::new("backend", Holds::Text, "The preferred backend. Where it is missing, the next best runs. Default gpu.");
-const KIND: Key = Key::new("model.kind", Holds::Text, "The model. Default: the one that reads `start.file`.");
+pub const KIND: Key =
+    Key::new("model.kind", Holds::Text, "The model. Default: the one that reads `start.file`.").restarting();
 const FILE: Key = Key::new("start.file", Holds::Text, "A data file to start from, relative to the scene file.");
 pub const PALETTE: Key = Key::new("view.palette", Holds::Choice(PALETTES), "The colours. Each model has its default.");
 pub const SPEED: Key = Key::new(
@@ -49,6 +50,7 @@ pub struct Scene {
     kind: &'static Kind,
     file: Option<DataFile>,
     resume: Option<Arc<Resume>>,
+    memo: Arc<Memo>,
 }
 
 #[derive(Clone)]
@@ -126,7 +128,7 @@ impl Scene {
         let file = data_path.map(|path| DataFile::read(path, tabular, &settings)).transpose()?;
         let kind = kind(&mut settings, file.as_ref())?;
         let resume = Resume::take(&mut settings)?.map(Arc::new);
-        let scene = Self { name, settings, kind, file, resume };
+        let scene = Self { name, settings, kind, file, resume, memo: Arc::default() };
         scene.check()?;
         Ok(scene)
     }
@@ -187,11 +189,26 @@ impl Scene {
         self.resume.as_ref().map_or(0, |resume| resume.step)
     }
 
+    /// The models that could run on this scene's file, or on its generated graph.
+    pub(crate) fn other_models(&self) -> Vec<&'static str> {
+        let on_graphs = |kind: &Kind| kind.keys.iter().any(|key| key.name == DIRECTED.name);
+        let suits = |kind: &&&Kind| {
+            self.file.as_ref().map_or(on_graphs(self.kind) && on_graphs(kind), |file| (kind.reads)(&file.data))
+        };
+        KINDS.iter().filter(suits).map(|kind| kind.name).collect()
+    }
+
     /// The same scene with one key changed.
     pub(crate) fn with(&self, key: &Key, value: Value) -> Result<Self> {
         let mut scene = self.clone();
         scene.settings.set(key.name, value, EDIT);
         scene.resume = scene.resume.filter(|_| key.is_live() || self.kind.state_is_whole);
+        if key.name == KIND.name {
+            (scene.kind, scene.resume) = (kind(&mut scene.settings, self.file.as_ref())?, None);
+            let kept: Vec<_> =
+                scene.keys().map(|key| key.name).filter(|&name| ![ABOUT.name, PALETTE.name].contains(&name)).collect();
+            scene.settings.entries.retain(|name, _| kept.contains(&name.as_str()) && !name.starts_with("resume."));
+        }
         scene.check()?;
         if key.name == FRAME.name {
             scene.file = scene.file.take().map(|file| DataFile::read(file.path, false, &scene.settings)).transpose()?;
@@ -225,6 +242,7 @@ impl Scene {
             file: name.as_deref().zip(self.file.as_ref().map(|file| &file.data)),
             saved: self.resume.as_ref().map(|resume| &resume.parts[..]),
             notes: self.file.iter().flat_map(|file| file.notes.clone()).collect(),
+            memo: &self.memo,
         };
         let model = (self.kind.load)(&mut input)?;
         let Input { mut settings, mut notes, .. } = input;

@@ -127,7 +127,10 @@ impl Simulation {
     }
 
     pub(crate) fn touch(&mut self, touch: &Touch) -> Result<()> {
-        self.running.touch(touch, self.step)
+        if self.running.touch(touch, self.step)? && self.finished {
+            self.finished = self.running.advance(0)?.finished;
+        }
+        Ok(())
     }
 
     /// Takes `steps` steps, or fewer if the model finishes.

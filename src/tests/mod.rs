@@ -42,7 +42,7 @@ fn variants_for(scene: &Scene) -> Vec<(Backend, Machine)> {
 fn has_form(scene: &Scene, backend: Backend) -> bool {
     match backend {
         Backend::Rt => !["sum", "scan"].contains(&scene.model()),
-        Backend::Hybrid => !["sum", "scan", "min-max", "sort", "bfs"].contains(&scene.model()),
+        Backend::Hybrid => !["sum", "scan", "min-max", "sort"].contains(&scene.model()),
         _ => true,
     }
 }

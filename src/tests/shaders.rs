@@ -19,8 +19,14 @@ fn every_variant_validates_for_every_shape_of_adapter() {
         scene("starlings", &["start.count=99"]),
         scene("tumbler", &["start.count=99"]),
         scene("cells", &["start.count=999"]),
-        scene("small-world", &["start.nodes=99"]),
     ]);
+    for model in ["sssp", "components", "triangles", "epidemic", "bfs", "pagerank"] {
+        scenes.push(scene("small-world", &["start.nodes=99", &format!("model.kind={model}")]));
+    }
+    scenes.extend(
+        ["bfs", "pagerank"]
+            .map(|model| scene("small-world", &["start.nodes=99", "start.sources=3", &format!("model.kind={model}")])),
+    );
     for task in ["sum", "scan", "min-max", "sort", "range-min"] {
         scenes.extend(
             ["start.type=i32", "start.type=f32"].map(|number| scene("sort", &[&format!("model.kind={task}"), number])),

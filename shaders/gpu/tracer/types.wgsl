@@ -10,6 +10,7 @@ struct Triangle {
     a: vec3<f32>,
     payload: u32,
     b: vec3<f32>,
+    weight: f32,
     c: vec3<f32>,
 }
 

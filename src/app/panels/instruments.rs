@@ -27,6 +27,10 @@ pub fn show(ui: &mut Ui, status: &Status, meter: &Meter) {
         if let Some((_, upkeep)) = status.history.upkeep.filter(|(backend, _)| *backend == status.backend) {
             lists(ui, &upkeep, colour);
         }
+        if let Some((time, moving)) = status.nodes.layout {
+            let state = if moving { "" } else { "; at rest" };
+            ui.label(theme::small(format!("Layout, apart: {} a round{state}", si(time.as_secs_f64(), "s"))));
+        }
     });
 
     theme::section(ui, "Energy");
@@ -46,6 +50,10 @@ pub fn show(ui: &mut Ui, status: &Status, meter: &Meter) {
         theme::section(ui, "Backends tried");
         theme::full_card(ui, |ui| comparison(ui, &status.history));
     }
+}
+
+pub fn observables(ui: &mut Ui, status: &Status) {
+    let colour = theme::backend(status.backend);
     theme::section(ui, "Observables");
     theme::full_card(ui, |ui| {
         status.observables.iter().for_each(|(name, value)| observable(ui, name, value, &status.history, colour))
@@ -58,12 +66,7 @@ fn lists(ui: &mut Ui, upkeep: &Upkeep, colour: Color32) {
     if let Some([search, step]) = upkeep.seconds {
         let share = (search / (search + step * upkeep.lifetime)) as f32;
         ui.add(egui::ProgressBar::new(share).desired_height(6.0).fill(colour).corner_radius(3));
-        ui.label(theme::small(format!(
-            "Search {}, {:.0}% of the time; forces {}",
-            si(search, "s"),
-            100.0 * share,
-            si(step, "s")
-        )));
+        ui.label(theme::small(format!("Search {} ({:.0}%); forces {}", si(search, "s"), 100.0 * share, si(step, "s"))));
     }
     ui.label(theme::small(match (upkeep.skin, upkeep.tuned) {
         (0.0, _) => "A search in every step".into(),
@@ -131,7 +134,17 @@ fn observable(ui: &mut Ui, name: &str, value: &Value, history: &History, colour:
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| ui.label(text));
     });
     match (value, history.traces.get(name)) {
-        (Value::Array(values), _) => {
+        (Value::Array(values), _) if values.first().is_some_and(Value::is_array) => {
+            for entry in values {
+                ui.horizontal(|ui| {
+                    ui.label(theme::small(format!("{:.5}", entry[1].as_f64().unwrap_or_default())));
+                    ui.add(
+                        egui::Label::new(RichText::new(entry[0].as_str().unwrap_or_default()).size(12.0)).truncate(),
+                    );
+                });
+            }
+        }
+        (Value::Array(values), _) if values.first().is_some_and(Value::is_number) => {
             charts::bars(ui, name, &values.iter().filter_map(Value::as_f64).collect::<Vec<_>>(), colour)
         }
         (_, Some(trace)) if trace.len() > 2 && trace.iter().any(|point| point[1] != trace[0][1]) => {

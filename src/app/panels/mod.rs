@@ -1,5 +1,6 @@
 //! The layout of the window, and its keys.
 
+mod adjacency;
 mod backends;
 mod brush;
 mod charts;
@@ -10,6 +11,7 @@ mod instruments;
 mod library;
 mod matrix;
 mod parameters;
+mod pointer;
 mod stage;
 mod toolbar;
 mod transport;
@@ -21,6 +23,7 @@ use egui::{CentralPanel, Event, Frame, Key, Modifiers, Panel, ScrollArea, Ui};
 use super::theme;
 use super::worker::{Command, Status, Worker};
 use crate::measure::energy::Meter;
+use crate::models::Picture;
 use crate::patterns::Backend;
 use crate::sim::Simulation;
 
@@ -30,6 +33,7 @@ pub struct Panels {
     library: library::Library,
     parameters: parameters::Parameters,
     rule: diagram::RuleView,
+    adjacency: adjacency::Adjacency,
     stage: stage::Stage,
 }
 
@@ -42,6 +46,7 @@ impl Panels {
             library: library::Library::new(),
             parameters: parameters::Parameters::default(),
             rule: diagram::RuleView::default(),
+            adjacency: adjacency::Adjacency::default(),
             stage: stage::Stage::default(),
         }
     }
@@ -57,7 +62,7 @@ impl Panels {
 
     pub fn is_lively(&self) -> bool {
         let status = self.worker.status();
-        status.playing || status.busy.is_some()
+        status.playing || status.busy.is_some() || status.nodes.layout.is_some_and(|(_, moving)| moving)
     }
 
     pub fn show(&mut self, ui: &mut Ui, painter: &mut egui_wgpu::Renderer) {
@@ -76,6 +81,10 @@ impl Panels {
         Panel::right("instruments").frame(theme::panel()).resizable(false).exact_size(300.0).show(ui, |ui| {
             ScrollArea::vertical().show(ui, |ui| {
                 instruments::show(ui, &status, &self.meter);
+                if let (Backend::Hybrid, Some(Picture::Network(nodes))) = (status.backend, &status.picture) {
+                    nodes.legend.split().into_iter().for_each(|split| self.adjacency.show(ui, split));
+                }
+                instruments::observables(ui, &status);
                 self.rule.show(ui, &status);
             });
         });

@@ -7,7 +7,7 @@ use super::matrix;
 use crate::app::theme;
 use crate::app::worker::{Command, Status, Worker};
 use crate::models::settings::{Holds, Key};
-use crate::scene::PALETTE;
+use crate::scene::{KIND, PALETTE};
 
 #[derive(Default)]
 pub struct Parameters {
@@ -60,12 +60,19 @@ impl Parameters {
 
 /// A box's sides follow from its start, and a single choice is none.
 fn has_control(key: &Key) -> bool {
-    !matches!(key.holds, Holds::Choice([_]) | Holds::Axes(Holds::Number(..)))
+    !matches!(key.holds, Holds::Choice([_]) | Holds::Texts(_) | Holds::Axes(Holds::Number(..)))
 }
 
 /// A picker for each choice that the data file offers, such as the creatures of a collection.
 pub fn show_offers(ui: &mut Ui, status: &Status, worker: &Worker) {
-    let settings = &status.loaded.settings;
+    let (settings, models) = (&status.loaded.settings, status.scene.other_models());
+    if models.len() > 1 {
+        let mut chosen = status.scene.model().to_owned();
+        picker(ui, &KIND, &mut chosen, models.into_iter(), ui.available_width()).on_hover_text("The model");
+        if chosen != status.scene.model() {
+            worker.send(Command::Edit(&KIND, chosen.into()));
+        }
+    }
     for &key in status.scene.model_keys() {
         let (Some(offers), Ok(Some(Value::String(current)))) = (settings.offers.get(key.name), settings.peek(key))
         else {

@@ -7,6 +7,7 @@ use glam::{UVec2, Vec2};
 
 use super::brush::Brush;
 use super::hand::Hand;
+use super::pointer::Pointer;
 use super::pressed;
 use crate::app::theme;
 use crate::app::worker::{Command, Status, Worker};
@@ -21,6 +22,7 @@ pub struct Stage {
     camera: Camera,
     brush: Brush,
     hand: Hand,
+    pointer: Pointer,
     opened: u64,
     renderer: Option<(Renderer, TextureId)>,
     /// When the message that the user has closed was posted.
@@ -39,6 +41,7 @@ impl Stage {
         let painting = match status.picture {
             Some(Picture::Lattice { .. }) => self.brush.is_held(),
             Some(Picture::Spheres(_)) => self.hand.is_held(),
+            Some(Picture::Network(_)) => self.pointer.is_held(),
             _ => false,
         };
         if std::mem::replace(&mut self.opened, status.opened) != status.opened || response.double_clicked() && !painting
@@ -80,6 +83,9 @@ impl Stage {
                 worker.send(Command::Touch(Touch::Span(
                     [from, to].map(|at| view.centre.x + (at.x - rect.center().x) / view.pixels_per_unit),
                 )));
+            }
+            if let Picture::Network(nodes) = picture {
+                self.pointer.show(ui, &response, nodes, &mut self.camera, status, worker);
             }
             if let (Picture::Spheres(spheres), Some((renderer, _))) = (picture, &self.renderer) {
                 self.hand.show(ui, &response, spheres, &self.camera, renderer, worker);

@@ -72,6 +72,8 @@ pub struct Bvh {
 enum Tree {
     Query(query::Scene),
     Compute(Box<compute::Tree>),
+    /// The nodes of a compute tree that will not be built again.
+    Frozen(Array),
 }
 
 impl Bvh {
@@ -93,12 +95,22 @@ impl Bvh {
         match &self.tree {
             Tree::Query(scene) => scene.build(pass, self.kind, &self.primitives, count),
             Tree::Compute(tree) => tree.build(pass, count, bounds),
+            Tree::Frozen(_) => unreachable!("a frozen tree is not built again"),
         }
+    }
+
+    /// Lets go of the memory that only building needs.
+    pub fn frozen(self) -> Self {
+        self.nodes().cloned().map(Tree::Frozen).into_iter().fold(self, |bvh, tree| Self { tree, ..bvh })
     }
 
     /// The nodes, if the tree is our own.
     pub fn nodes(&self) -> Option<&Array> {
-        if let Tree::Compute(tree) = &self.tree { Some(&tree.nodes) } else { None }
+        match &self.tree {
+            Tree::Query(_) => None,
+            Tree::Compute(tree) => Some(&tree.nodes),
+            Tree::Frozen(nodes) => Some(nodes),
+        }
     }
 
     /// Lets `shader` cast rays into this BVH.
@@ -106,7 +118,7 @@ impl Bvh {
         let shader = shader.define("TRIANGLES", self.kind == Primitive::Triangle).bind("primitives", &self.primitives);
         match &self.tree {
             Tree::Query(scene) => scene.attach(shader),
-            Tree::Compute(tree) => shader.bind("nodes", &tree.nodes),
+            _ => shader.bind_any("nodes", self.nodes()),
         }
     }
 }

@@ -13,7 +13,7 @@ use super::settings::{Holds, Key};
 use super::{Input, Kind, Launch, Model, Observables, Picture, SEED, Touch, observables};
 use crate::error::Result;
 use crate::formats::Data;
-use crate::gpu::Number;
+use crate::gpu::{Gpu, Number};
 use crate::patterns::order::{Column, DeviceColumn, Order, Task};
 use crate::random::Stream;
 
@@ -143,8 +143,11 @@ impl Array {
 impl Model for Array {
     type Pattern = Order;
 
-    const FINISHES: bool = true;
     const FORMATS: &[&str] = &["csv"];
+
+    fn finishes(&self) -> bool {
+        true
+    }
 
     fn pattern(&self) -> &Order {
         &self.order
@@ -188,7 +191,7 @@ impl Model for Array {
         Ok(report)
     }
 
-    fn picture(&self, column: DeviceColumn) -> Picture {
+    fn picture(&self, _: &Gpu, column: DeviceColumn) -> Result<Picture> {
         let (Order { task, number, count, .. }, done) = (self.order.clone(), column.step == self.order.steps());
         let scales = self.scales.get_or_init(|| {
             [
@@ -201,7 +204,7 @@ impl Model for Array {
             if done && count > 0 { u32::from(task == Task::RangeMin) + 2 * u32::from(task == Task::MinMax) } else { 0 };
         let passes = if let Task::Sort { .. } = task { column.step } else { 0 };
         let bars = if scanned { column.results.clone() } else { column.values.clone() };
-        Picture::Bars { bars, column, number, count, scale: scales[usize::from(scanned)], marks, passes }
+        Ok(Picture::Bars { bars, column, number, count, scale: scales[usize::from(scanned)], marks, passes })
     }
 
     fn save(&self, state: &Column, _: &str, out: &mut dyn io::Write) -> io::Result<()> {

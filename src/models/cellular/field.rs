@@ -7,6 +7,7 @@ use super::seed::Seed;
 use super::touch;
 use crate::error::Result;
 use crate::formats::{CellPattern, Image, png};
+use crate::gpu::Gpu;
 use crate::models::{Diagram, Input, Launch, Model, Observables, Picture, Start, Touch, observables};
 use crate::patterns::stencil::{Cell, Cells, DeviceCells, Rule, Stamp, Stencil, Totals, Weights};
 
@@ -72,8 +73,8 @@ impl Model for Field {
         Ok(observables([("mass", totals.sums[0].into())]))
     }
 
-    fn picture(&self, cells: DeviceCells) -> Picture {
-        Picture::Lattice { cells, full: self.medium.full }
+    fn picture(&self, _: &Gpu, cells: DeviceCells) -> Result<Picture> {
+        Ok(Picture::Lattice { cells, full: self.medium.full })
     }
 
     fn save(&self, cells: &Cells, _: &str, out: &mut dyn io::Write) -> io::Result<()> {

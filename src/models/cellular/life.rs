@@ -9,6 +9,7 @@ use super::{BOUNDARY, SIZE, SKIP_EMPTY, touch};
 use crate::error::{Error, Result};
 use crate::formats::rule::{self, LifeRule, Shape};
 use crate::formats::{CellPattern, Data, rle};
+use crate::gpu::Gpu;
 use crate::models::settings::{Holds, Key, Settings, is_override};
 use crate::models::{Diagram, Input, Kind, Launch, Model, Observables, Picture, SEED, Start, Touch, observables};
 use crate::patterns::stencil::{Cell, Cells, Counts, DeviceCells, Format, Rule, Stamp, Stencil, Totals, Weights};
@@ -143,8 +144,8 @@ impl Model for Life {
         Ok(observables([("population", totals.population.into())]))
     }
 
-    fn picture(&self, cells: DeviceCells) -> Picture {
-        Picture::Lattice { cells, full: 1.0 }
+    fn picture(&self, _: &Gpu, cells: DeviceCells) -> Result<Picture> {
+        Ok(Picture::Lattice { cells, full: 1.0 })
     }
 
     fn save(&self, cells: &Cells, _: &str, out: &mut dyn io::Write) -> io::Result<()> {

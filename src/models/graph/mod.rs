@@ -1,109 +1,228 @@
 //! Models on a network.
 
 pub mod bfs;
+pub mod components;
+pub mod epidemic;
 mod generators;
-mod layout;
+mod network;
+pub mod pagerank;
+pub mod sssp;
+pub mod triangles;
 
-use std::borrow::Cow;
+use std::io;
 use std::sync::Arc;
 
-use super::settings::{Holds, Key};
-use super::{Input, SEED};
+pub use network::DIRECTED;
+use network::Network;
+
+use super::settings::Key;
+use super::{Input, Kind, Launch, Model, Observables, Picture, Touch, observables};
 use crate::error::{Error, Result};
-use crate::formats::Data;
-use crate::patterns::edges::Graph;
-use crate::random::Stream;
+use crate::formats::{Data, node_table};
+use crate::gpu::Gpu;
+use crate::patterns::edges::{DeviceVertices, Edges, Graph, Layout, MOST_LANES, Split, Task, Vertices};
 
-const MOST_EDGES: u64 = 1 << 29;
-
-const DIRECTED: Key = Key::new(
-    "world.directed",
-    Holds::Flag,
-    "Whether an edge leads only one way. Default: what the file says, or false.",
-);
-const GENERATOR: Key = Key::new(
-    "start.generator",
-    Holds::Choice(&["geometric", "grid", "small-world", "kronecker"]),
-    "The graph to make where there is no file. Default geometric.",
-);
-const NODES: Key = Key::new(
-    "start.nodes",
-    Holds::Whole(1, 1 << 27),
-    "Nodes to generate; `kronecker` rounds up to a power of two. Default 20000.",
-)
-.slider(100.0, 200_000.0)
-.affordable(3000);
-const DEGREE: Key = Key::new(
-    "start.degree",
-    Holds::Number(0.0, 4096.0),
-    "The mean number of edges at a generated node, before merging. Default 8.",
-)
-.slider(2.0, 32.0);
-
-/// A graph with what people know its nodes by.
-struct Network {
-    graph: Arc<Graph>,
-    /// The file, whose ids the nodes have. Generated nodes are numbered from 0.
-    file: Option<Arc<Data>>,
-    /// Coordinates within the unit square, if the nodes came with any.
-    places: Option<Vec<[f32; 2]>>,
+const fn kind(
+    name: &'static str,
+    keys: &'static [&'static Key],
+    palette: &'static str,
+    load: fn(&mut Input) -> Result<Arc<dyn Launch>>,
+) -> Kind {
+    Kind {
+        name,
+        keys,
+        reads: |data| matches!(data, Data::Graph(_)),
+        tabular: false,
+        state_is_whole: false,
+        palette,
+        load,
+    }
 }
 
-impl Network {
-    fn load(input: &mut Input) -> Result<Self> {
-        let settings = &mut input.settings;
-        if let Some((name, file)) = input.file
-            && let Data::Graph(list) = &**file
-        {
-            if list.ids.is_empty() {
-                return Err(Error::in_file(name, "the graph has no nodes"));
-            }
-            if list.directed.is_none() && !settings.has(&DIRECTED) {
-                input.notes.push(
-                    "the file does not say whether edges are directed, so they are not; see `world.directed`".into(),
-                );
-            }
-            let directed = settings.get(&DIRECTED, list.directed.unwrap_or(false))?;
-            let graph = Arc::new(Graph::new(list.ids.len() as u32, &list.edges, directed));
-            return Ok(Self { graph, file: Some(file.clone()), places: None });
+/// What a graph model makes of its values.
+trait Reading: Send + Sync + 'static {
+    /// What a value is called. It also picks the colours in `render/network.wgsl`.
+    fn name(&self) -> &'static str;
+    /// Empty for a node that has no value yet.
+    fn text(&self, value: u32, network: &Network) -> String;
+    fn observe(&self, state: &Vertices, legend: &Legend) -> Observables;
+
+    /// The key that a click on a node sets to its id.
+    fn clicked_key(&self) -> Option<&'static Key> {
+        None
+    }
+
+    /// Or else the value that a click gives the node.
+    fn clicked_value(&self) -> Option<u32> {
+        None
+    }
+
+    fn finishes(&self) -> bool {
+        true
+    }
+
+    /// Whether a saved flow could hold this value.
+    fn admits(&self, _value: u32) -> bool {
+        true
+    }
+}
+
+/// What the window can tell about nodes.
+pub struct Legend {
+    network: Arc<Network>,
+    graph: Arc<Graph>,
+    /// One for each lane in use, or none.
+    sources: Vec<u32>,
+    reading: Box<dyn Reading>,
+}
+
+impl Legend {
+    pub fn lanes(&self) -> usize {
+        if self.sources.len() > 1 { MOST_LANES } else { 1 }
+    }
+
+    pub fn count(&self) -> u32 {
+        self.graph.len()
+    }
+
+    pub fn value_name(&self) -> &'static str {
+        self.reading.name()
+    }
+
+    pub fn id(&self, node: u32) -> String {
+        self.network.list().ids.get(node).into_owned()
+    }
+
+    pub fn label(&self, node: u32) -> Option<&str> {
+        self.network.list().labels.as_ref().map(|labels| &*labels[node as usize])
+    }
+
+    /// The node with this id or, failing that, the first whose id or label holds it, in any letter case.
+    pub fn find(&self, text: &str) -> Option<u32> {
+        let (list, lower) = (self.network.list(), text.trim().to_lowercase());
+        let holds = |name: &str| name.to_lowercase().contains(&lower);
+        let like = || (0..self.count()).find(|&node| self.label(node).is_some_and(holds) || holds(&list.ids.get(node)));
+        list.ids.find(text.trim()).or_else(like)
+    }
+
+    /// A text for each lane in use.
+    pub fn texts(&self, values: &[u32]) -> Vec<String> {
+        values.iter().take(self.sources.len().max(1)).map(|&value| self.reading.text(value, &self.network)).collect()
+    }
+
+    pub fn clicked_key(&self) -> Option<&'static Key> {
+        self.reading.clicked_key()
+    }
+
+    pub fn split(&self) -> Option<&Arc<Split>> {
+        self.graph.split.get()
+    }
+
+    /// One lane's value at each node.
+    fn lane<'a>(&self, state: &'a Vertices, lane: usize) -> impl Iterator<Item = u32> + use<'a> {
+        state.values[lane..].iter().step_by(self.lanes()).copied()
+    }
+
+    /// `of_lane` under `name` for the first lane and, if there are several, under `sources` for each.
+    fn by_source(&self, name: &str, of_lane: impl Fn(usize) -> serde_json::Value) -> Observables {
+        let mut report = observables([(name, of_lane(0))]);
+        if self.sources.len() > 1 {
+            let entry =
+                |(lane, &source): (usize, &u32)| serde_json::json!({ "source": self.id(source), name: of_lane(lane) });
+            report.insert("sources".into(), self.sources.iter().enumerate().map(entry).collect());
         }
-        let generator = settings.get(&GENERATOR, "geometric".to_owned())?;
-        let (nodes, stream) = (settings.get(&NODES, 20_000)?, Stream::new(settings.get(&SEED, 1)?, 0));
-        let degree = if generator == "grid" { 4.0 } else { settings.get(&DEGREE, 8.0)? };
-        let most = (2.0 * MOST_EDGES as f64 / degree) as u64;
-        if u64::from(nodes) > most {
-            return Err(settings.fault(&NODES, format!("the limit is {MOST_EDGES} edges: {most} nodes at this degree")));
+        report
+    }
+}
+
+#[derive(Clone)]
+pub struct Nodes {
+    pub vertices: DeviceVertices,
+    pub layout: Arc<Layout>,
+    pub legend: Arc<Legend>,
+}
+
+struct Analysis {
+    edges: Edges,
+    legend: Arc<Legend>,
+    /// The edges of the graph as the scene has it, though the model may ignore their direction.
+    edge_count: usize,
+    start: Vertices,
+}
+
+impl Analysis {
+    /// `first` gives the first value of a lane of a node, and whether it is active.
+    fn new(input: &mut Input, legend: Legend, task: Task, first: impl Fn(u32, usize) -> (u32, bool)) -> Result<Self> {
+        let (lanes, declared) = (legend.lanes(), legend.network.declared(input, &legend.graph)?);
+        if legend.count() as usize * lanes > 1 << 30 {
+            return Err(Error::in_file(
+                &input.settings.scene,
+                format!("several sources need at most {} nodes", (1 << 30) / lanes),
+            ));
         }
-        let made = match &*generator {
-            "geometric" => generators::geometric(nodes, degree, stream),
-            "grid" => generators::grid(nodes),
-            "small-world" => generators::small_world(nodes, degree, stream),
-            _ => generators::kronecker(nodes, degree, stream),
+        let edges = Edges { graph: legend.graph.clone(), task, lanes, trials: Vec::new() };
+        let (all, first) = (0..legend.count() as usize * lanes, |at: usize| first((at / lanes) as u32, at % lanes));
+        let mut start = edges.start(all.clone().map(|at| first(at).0).collect(), all.filter(|&at| first(at).1));
+        // The edges are not saved, and may have changed. Whatever can be is worked out again and compared.
+        let mut replayed = None;
+        let saved = input.saved(|saved: &Vertices| match edges.task {
+            _ if !edges.fits(saved) => false,
+            Task::Flow(_) => saved.values.iter().all(|&value| legend.reading.admits(value)),
+            // Slices follow the arrangement, which is no part of the format, so only a finished count must agree.
+            _ => edges.replay(start.clone(), saved.round.into()).is_ok_and(|again| {
+                let sliced = matches!(edges.task, Task::Wedges) && !saved.has_ended();
+                let agrees = sliced || again.values == saved.values;
+                replayed = sliced.then_some(again);
+                agrees
+            }),
+        })?;
+        start = replayed.or(saved).unwrap_or(start);
+        Ok(Self { edges, legend: Arc::new(legend), edge_count: declared, start })
+    }
+}
+
+impl Model for Analysis {
+    type Pattern = Edges;
+
+    const FORMATS: &[&str] = &["csv"];
+
+    fn finishes(&self) -> bool {
+        self.legend.reading.finishes()
+    }
+
+    fn pattern(&self) -> &Edges {
+        &self.edges
+    }
+
+    fn start(&self) -> Vertices {
+        self.start.clone()
+    }
+
+    fn observe(&self, state: Vertices) -> Result<Observables> {
+        let mut report = observables([("nodes", self.legend.count().into()), ("edges", self.edge_count.into())]);
+        report.extend(self.legend.reading.observe(&state, &self.legend));
+        Ok(report)
+    }
+
+    fn picture(&self, gpu: &Gpu, vertices: DeviceVertices) -> Result<Picture> {
+        let layout = self.legend.network.layout(gpu, &self.legend.graph)?;
+        Ok(Picture::Network(Nodes { vertices, layout, legend: self.legend.clone() }))
+    }
+
+    fn save(&self, state: &Vertices, _: &str, out: &mut dyn io::Write) -> io::Result<()> {
+        let (legend, name) = (&self.legend, self.legend.value_name());
+        let columns = match legend.sources[..] {
+            [] | [_] => vec![name.to_owned()],
+            _ => legend.sources.iter().map(|&source| format!("{name} from {}", legend.id(source))).collect(),
         };
-        let graph = Arc::new(Graph::new(made.nodes, &made.edges, settings.get(&DIRECTED, false)?));
-        Ok(Self { graph, file: None, places: made.places })
+        let rows = (0..)
+            .zip(state.values.chunks(legend.lanes()))
+            .map(|(node, values)| (legend.id(node), legend.texts(values)));
+        node_table::write(out, &columns, rows)
     }
 
-    fn ids(&self) -> Option<&[String]> {
-        match self.file.as_deref() {
-            Some(Data::Graph(list)) => Some(&list.ids),
-            _ => None,
-        }
-    }
-
-    fn id(&self, node: u32) -> Cow<'_, str> {
-        self.ids().map_or_else(|| node.to_string().into(), |ids| Cow::from(&ids[node as usize]))
-    }
-
-    fn find(&self, id: &str) -> Option<u32> {
-        match self.ids() {
-            Some(ids) => ids.iter().position(|known| known == id).map(|node| node as u32),
-            None => id.parse().ok().filter(|&node| node < self.graph.len()),
-        }
-    }
-
-    /// The first of the nodes with the most outgoing edges.
-    fn hub(&self) -> u32 {
-        (0..self.graph.len()).rev().max_by_key(|&node| self.graph.outgoing.row(node).len()).unwrap_or(0)
+    fn touch(&self, touch: &Touch, _: u64) -> Result<Option<[u32; 2]>> {
+        let &Touch::Pick(Some(node)) = touch else { return Ok(None) };
+        Ok(self.legend.reading.clicked_value().filter(|_| node < self.legend.count()).map(|value| [node, value]))
     }
 }

@@ -18,6 +18,7 @@ use super::settings::{Holds, Key, Settings};
 use super::{Input, Kind, Launch, Model, Observables, Picture, Spheres, Touch, observables};
 use crate::error::{Error, Result};
 use crate::formats::{Atoms, Data, lammps_data, xyz};
+use crate::gpu::Gpu;
 use crate::patterns::neighbours::{
     Boundary, DeviceParticles, Edit, MOST_ENTRIES, Neighbours, PairRule, Particles, Reach, Stir, Totals,
 };
@@ -152,7 +153,7 @@ impl<R: Physics> Model for Swarm<R> {
         Ok(report)
     }
 
-    fn picture(&self, particles: DeviceParticles) -> Picture {
+    fn picture(&self, _: &Gpu, particles: DeviceParticles) -> Result<Picture> {
         let ([radius, typical_speed], world) = (self.pattern.rule.scales(), &self.world);
         let within =
             |cutoff: f32| ball(cutoff.into(), world.space.dimensions) * f64::from(world.count) / world.volume();
@@ -163,7 +164,7 @@ impl<R: Physics> Model for Swarm<R> {
             Reach::Radii { .. } => (true, 3.0),
             Reach::Nearest { k, .. } => (false, k as f32),
         };
-        Picture::Spheres(Spheres { particles, radius, sized, typical_speed, typical_neighbours })
+        Ok(Picture::Spheres(Spheres { particles, radius, sized, typical_speed, typical_neighbours }))
     }
 
     fn save(&self, particles: &Particles, format: &str, out: &mut dyn io::Write) -> io::Result<()> {

@@ -1,75 +1,127 @@
-//! Edges in plain compute shaders: compressed rows, pushed or pulled, with long rows cut into pieces.
+//! Edges in plain compute shaders: compressed rows, with the long ones cut into pieces.
 
-use super::device::Gather;
-use super::{Graph, Rows};
+use super::Rows;
+use super::device::Part;
+use super::graph::running_sums;
 use crate::error::Result;
-use crate::gpu::{Array, Gpu, Kernel, Shader};
+use crate::gpu::{Array, Gpu, Shader, tuned};
 
 const THREADS: u32 = 128;
-/// One invocation takes a row's first edges; the rest go in pieces, each to a whole subgroup.
-const HEAD: u32 = 32;
-const PIECE: u32 = 256;
+/// The invocations that share the common neighbours of one edge. No subgroup has fewer.
+const TEAM: u32 = 4;
 
+/// Rows for a spread. One invocation takes a row's head; the rest go in pieces, each to a whole subgroup.
 #[derive(Clone)]
 struct Direction {
-    starts: Array,
-    targets: Array,
-    /// The vertex and the first edge of each piece.
-    pieces: Array,
-    piece_count: u32,
+    arrays: [Array; 4],
+    /// The rows up to the last that has edges, and the pieces.
+    sizes: [u32; 2],
 }
 
 impl Direction {
-    fn new(gpu: &Gpu, rows: &Rows) -> Result<Self> {
+    fn new(gpu: &Gpu, rows: &Rows, head: u32, piece: u32) -> Result<Self> {
         let pieces = (0..).zip(rows.starts.windows(2)).flat_map(|(vertex, row)| {
-            (row[0] + HEAD..row[1]).step_by(PIECE as usize).map(move |first| [vertex, first])
+            (row[0] + head..row[1]).step_by(piece as usize).map(move |first| [vertex, first])
         });
         let mut pieces: Vec<[u32; 2]> = pieces.collect();
         // A subgroup takes neighbouring pieces in turn, so a hub's must lie far apart.
-        pieces.sort_by_key(|&[_, first]| first.wrapping_mul(0x9e37_79b9));
-        Ok(Self {
-            starts: gpu.array_of("row starts", &rows.starts)?,
-            targets: gpu.array_of("edges", &rows.targets)?,
-            pieces: gpu.array_of("pieces", &pieces)?,
-            piece_count: pieces.len() as u32,
-        })
+        pieces.sort_unstable_by_key(|&[_, first]| first.wrapping_mul(0x9e37_79b9));
+        let arrays = [
+            gpu.array_of("row starts", &rows.starts)?,
+            gpu.array_of("edges", &rows.targets)?,
+            gpu.array_of("weights", &rows.weights)?,
+            gpu.array_of("pieces", &pieces)?,
+        ];
+        let used = rows.starts.partition_point(|&start| (start as usize) < rows.targets.len());
+        Ok(Self { arrays, sizes: [used as u32, pieces.len() as u32] })
     }
 }
 
-pub struct Lists {
-    outgoing: Direction,
-    incoming: Direction,
-    piece_counts: Array,
-    vertices: u32,
+/// A spread that pushes along `outgoing`, pulls along `incoming`, or chooses between the two in each round.
+pub fn lists(gpu: &Gpu, outgoing: Option<&Rows>, incoming: Option<&Rows>) -> Result<Part> {
+    let (head, piece, spacing) = (tuned("edge_head", 16), tuned("edge_piece", 256), tuned("edge_spacing", 2));
+    let make = |rows: Option<&Rows>| rows.map(|rows| Direction::new(gpu, rows, head, piece)).transpose();
+    let push = make(outgoing)?;
+    let pull = if outgoing.map(std::ptr::from_ref) == incoming.map(std::ptr::from_ref) {
+        push.clone()
+    } else {
+        make(incoming)?
+    };
+    let sizes = [&push, &pull].map(|direction| direction.as_ref().map_or([0; 2], |direction| direction.sizes));
+    let threads = sizes.iter().map(|[rows, pieces]| *rows.max(&(pieces * spacing))).max().unwrap_or(0);
+    let (sizes, weighted) =
+        (gpu.uniform("sizes", &sizes)?, outgoing.or(incoming).is_some_and(|rows| !rows.weights.is_empty()));
+    Ok(Part::new("gpu", threads.div_ceil(THREADS), move |shader| {
+        let shader =
+            shader.define("THREADS", THREADS).define("HEAD", head).define("PIECE", piece).define("SPACING", spacing);
+        let mut shader = shader
+            .define("pushes", push.is_some())
+            .define("pulls", pull.is_some())
+            .define("weighted", weighted)
+            .bind("sizes", &sizes);
+        for (direction, names) in [
+            (&push, ["push_starts", "push_edges", "push_weights", "push_pieces"]),
+            (&pull, ["pull_starts", "pull_edges", "pull_weights", "pull_pieces"]),
+        ] {
+            let arrays = direction.iter().flat_map(|direction| &direction.arrays);
+            shader = arrays.zip(names).fold(shader, |shader, (array, name)| shader.bind(name, array));
+        }
+        Ok(shader)
+    }))
 }
 
-impl Lists {
-    pub fn new(gpu: &Gpu, graph: &Graph) -> Result<Self> {
-        let outgoing = Direction::new(gpu, &graph.outgoing)?;
-        let incoming = if graph.directed() { Direction::new(gpu, &graph.incoming)? } else { outgoing.clone() };
-        let piece_counts = gpu.uniform("piece counts", &[outgoing.piece_count, incoming.piece_count])?;
-        Ok(Self { outgoing, incoming, piece_counts, vertices: graph.len() })
+/// A flow. Rows are cut into segments, and each workgroup takes a run of them with as many invocations to a segment as
+/// the longest can use.
+pub fn segments(gpu: &Gpu, rows: &Rows, lanes: u32) -> Result<Part> {
+    let (quads, each) = (lanes.div_ceil(4), tuned("edges_each", 8));
+    let widest = (gpu.caps.lanes()[0] / quads).max(1);
+    let longest = tuned("segment_rounds", 64) * widest;
+    let slots = running_sums((0..rows.len()).map(|vertex| rows.degree(vertex).div_ceil(longest)));
+    let starts = rows.starts.windows(2).flat_map(|row| (row[0]..row[1]).step_by(longest as usize));
+    let starts: Vec<u32> = starts.chain([rows.targets.len() as u32]).collect();
+    let (count, mut tasks, mut first) = (starts.len() as u32 - 1, Vec::new(), 0);
+    while first < count {
+        let end = |width: u32| count.min(first + THREADS / quads / width);
+        let suits = |&width: &u32| {
+            starts[first as usize..=end(width) as usize].windows(2).all(|row| row[1] - row[0] <= 2 * each * width)
+        };
+        let width = (0..widest.ilog2()).map(|power| 1 << power).find(suits).unwrap_or(widest);
+        tasks.push([first, width.ilog2()]);
+        first = end(width);
     }
+    let sizes = gpu.uniform("sizes", &[tasks.len() as u32, count])?;
+    let (starts, targets) = (gpu.array_of("segment starts", &starts)?, gpu.array_of("edges", &rows.targets)?);
+    let (groups, tasks) = (tasks.len() as u32, gpu.array_of("tasks", &tasks)?);
+    let attach = move |shader: Shader| {
+        let shader = shader.define("THREADS", THREADS).bind("sizes", &sizes).bind("tasks", &tasks);
+        Ok(shader.bind("starts", &starts).bind("edges", &targets))
+    };
+    Ok(Part { slots: Some((gpu.array_of("slots", &slots)?, count)), ..Part::new("gpu", groups, attach) })
 }
 
-impl Gather for Lists {
-    fn kernel(&self, shader: &dyn Fn(&str) -> Shader) -> Result<(Kernel, u32)> {
-        let shader = shader("gpu")
+/// The common neighbours, in `all`, of the two ends of each edge in `asked`.
+pub fn pairs(gpu: &Gpu, all: &Rows, asked: &Rows, cuts: &[u32]) -> Result<Part> {
+    let (mut pairs, mut rounds) = (Vec::new(), vec![0]);
+    for slice in cuts.windows(2) {
+        for place in slice[0]..slice[1] {
+            let earlier = asked.row(place).iter().take_while(|&&other| other < place);
+            // The end with fewer neighbours goes first.
+            pairs.extend(
+                earlier
+                    .map(|&other| if all.degree(other) < all.degree(place) { [other, place] } else { [place, other] }),
+            );
+        }
+        rounds.push(pairs.len() as u32);
+    }
+    let (starts, targets) = (gpu.array_of("row starts", &all.starts)?, gpu.array_of("edges", &all.targets)?);
+    let pairs = gpu.array_of("pairs", &pairs)?;
+    let attach = move |shader: Shader| {
+        Ok(shader
             .define("THREADS", THREADS)
-            .define("HEAD", HEAD)
-            .define("PIECE", PIECE)
-            .bind("piece_counts", &self.piece_counts)
-            .bind("push_starts", &self.outgoing.starts)
-            .bind("push_edges", &self.outgoing.targets)
-            .bind("push_pieces", &self.outgoing.pieces)
-            .bind("pull_starts", &self.incoming.starts)
-            .bind("pull_edges", &self.incoming.targets)
-            .bind("pull_pieces", &self.incoming.pieces);
-        let threads = self.vertices.max(self.outgoing.piece_count).max(self.incoming.piece_count);
-        Ok((shader.kernel("gather")?, threads.div_ceil(THREADS)))
-    }
-
-    fn starts(&self) -> Option<&Array> {
-        Some(&self.outgoing.starts)
-    }
+            .define("TEAM", TEAM)
+            .bind("starts", &starts)
+            .bind("edges", &targets)
+            .bind("pairs", &pairs))
+    };
+    Ok(Part { rounds, ..Part::new("gpu", TEAM, attach) })
 }

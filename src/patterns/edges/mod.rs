@@ -1,19 +1,22 @@
-//! The edges pattern: in each round, every open vertex with an active in-neighbour is reached, and the vertices just
-//! reached become the active ones.
+//! The edges pattern: rounds in which every vertex gathers from its in-neighbours, and common neighbours.
 
+mod arrangement;
 mod cpu;
 mod device;
 mod gpu;
 mod graph;
+mod hybrid;
+mod layout;
 mod reference;
 mod rt;
 mod tensor;
 
-use std::marker::PhantomData;
 use std::sync::Arc;
 
 pub use device::DeviceVertices;
 pub use graph::{Graph, Rows};
+pub use hybrid::Split;
+pub use layout::Layout;
 
 use super::{Canonical, Difference, Pattern, Stepper, Unit, part_as};
 use crate::error::Result;
@@ -21,32 +24,87 @@ use crate::gpu::Gpu;
 
 /// Beamer's threshold: pull once the active vertices have more than this share of the open vertices' edges.
 const PULL_SHARE: u32 = 15;
+/// A vertex has one value, or this many.
+pub const MOST_LANES: usize = 16;
+/// The level of a vertex that no search has reached, and the source of a lane that has none.
+pub const NONE: u32 = u32::MAX;
 
-/// What becomes of a vertex's value.
-pub trait SpreadRule: Clone + Send + Sync + 'static {
-    /// Defines `is_open` and `reached`, the twins of the functions below.
-    const WGSL: &str;
+#[derive(Clone)]
+pub enum Task {
+    /// Values fall, starting from the active vertices, until none changes.
+    Spread(Spread),
+    /// Every vertex sums what its in-neighbours emit.
+    Flow(Arc<dyn FlowRule>),
+    /// Both ends of each edge gain the number of neighbours that they share, for a slice of the edges in each round.
+    /// The graph is undirected.
+    Wedges,
+}
 
-    fn is_open(value: u32) -> bool;
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Spread {
+    /// A value is the round in which its lane reached the vertex.
+    Levels,
+    /// A value is an f32, and falls to that of an in-neighbour plus the edge's weight.
+    Distances,
+    /// A value is a vertex, and falls to that of a neighbour or of that vertex, which hears of it too. The graph is
+    /// undirected.
+    Labels,
+}
 
-    /// The new value of an open vertex that is reached in `round`, counted from 1.
-    fn reached(value: u32, round: u32) -> u32;
+/// What one lane of a vertex has received in a round.
+pub struct Inflow {
+    pub sum: f32,
+    /// What all vertices leaked in this lane.
+    pub leak: f32,
+    pub vertex: u32,
+    pub is_source: bool,
+    /// Counted from 0.
+    pub round: u32,
+}
+
+/// Values are held as their bits. Whatever a vertex emits lies between 0 and 1.
+pub trait FlowRule: Send + Sync {
+    /// Defines the twins of `emitted`, `leaked`, `updated` and `unrest`.
+    fn wgsl(&self) -> &'static str;
+    /// `flow.rule` in WGSL.
+    fn parameters(&self) -> [u32; 4];
+    fn sources(&self) -> [u32; MOST_LANES];
+    /// The run ends once every lane's unrest, summed over vertices, is under the first, or after so many rounds.
+    fn ending(&self) -> (f32, u32);
+    /// Whether values are whole numbers, which every backend must get exactly.
+    fn is_exact(&self) -> bool;
+
+    /// What goes along each outgoing edge, and what goes nowhere.
+    fn emitted(&self, value: u32, degree: u32) -> [f32; 2];
+    /// The new value, and its unrest.
+    fn updated(&self, value: u32, inflow: &Inflow) -> (u32, f32);
 }
 
 #[derive(Clone)]
-pub struct Edges<R> {
+pub struct Edges {
     pub graph: Arc<Graph>,
-    pub rule: PhantomData<R>,
+    pub task: Task,
+    /// Values for each vertex: 1 or `MOST_LANES`.
+    pub lanes: usize,
+    /// The sources that repeated searches take in turn.
+    pub trials: Vec<u32>,
 }
 
 /// The canonical state: vertices in file order.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Vertices {
-    /// Rounds that have reached something.
+    /// Rounds taken. Of a spread, only those that changed something count.
     pub round: u32,
+    /// The lanes of each vertex, side by side.
     pub values: Vec<u32>,
-    /// A bit for each vertex.
+    /// Of a spread, a bit for each value that fell in the last round. Otherwise one word, which is zero at the end.
     pub active: Vec<u32>,
+}
+
+impl Vertices {
+    pub fn has_ended(&self) -> bool {
+        self.active.iter().all(|&word| word == 0)
+    }
 }
 
 impl Canonical for Vertices {
@@ -56,25 +114,51 @@ impl Canonical for Vertices {
 
     fn from_parts(parts: &[&[u8]]) -> Option<Self> {
         let [round, values, active] = parts else { return None };
-        let round = bytemuck::try_pod_read_unaligned(round).ok()?;
-        let state = Self { round, values: part_as(values)?, active: part_as(active)? };
-        let count = state.values.len();
-        let sound = state.active.len() == count.div_ceil(32)
-            && (count..32 * state.active.len()).all(|spare| !bit(&state.active, spare as u32));
-        sound.then_some(state)
+        Some(Self {
+            round: bytemuck::try_pod_read_unaligned(round).ok()?,
+            values: part_as(values)?,
+            active: part_as(active)?,
+        })
     }
 }
 
-fn bit(words: &[u32], index: u32) -> bool {
-    words[index as usize / 32] >> (index % 32) & 1 == 1
+fn bit(words: &[u32], index: usize) -> bool {
+    words[index / 32] >> (index % 32) & 1 == 1
 }
 
-impl<R: SpreadRule> Pattern for Edges<R> {
+impl Edges {
+    /// The state before the first round, in which these values are active.
+    pub fn start(&self, values: Vec<u32>, active: impl IntoIterator<Item = usize>) -> Vertices {
+        let mut words = vec![1];
+        if let Task::Spread(_) = self.task {
+            words = vec![0; values.len().div_ceil(32)];
+            active.into_iter().for_each(|index| words[index / 32] |= 1 << (index % 32));
+        }
+        Vertices { round: 0, values, active: words }
+    }
+
+    /// Whether a state that came from outside has the shape of this task's.
+    pub fn fits(&self, state: &Vertices) -> bool {
+        let count = self.graph.len() as usize * self.lanes;
+        let words = if let Task::Spread(_) = self.task { count.div_ceil(32) } else { 1 };
+        let spare_bits_are_clear = || (count..32 * words).all(|spare| !bit(&state.active, spare));
+        state.values.len() == count && state.active.len() == words && spare_bits_are_clear()
+    }
+
+    /// `state` after `rounds` more rounds.
+    pub fn replay(&self, state: Vertices, rounds: u64) -> Result<Vertices> {
+        let mut stepper = self.on_cpu(state);
+        stepper.advance(rounds)?;
+        stepper.totals()
+    }
+}
+
+impl Pattern for Edges {
     type State = Vertices;
     type Resident = DeviceVertices;
-    /// Every vertex's value.
-    type Totals = Vec<u32>;
-    type Edit = std::convert::Infallible;
+    type Totals = Vertices;
+    /// A vertex of a flow with one lane, and the value to give it.
+    type Edit = [u32; 2];
 
     const UNIT: &str = "edges";
 
@@ -83,19 +167,11 @@ impl<R: SpreadRule> Pattern for Edges<R> {
     }
 
     fn on_cpu(&self, state: Vertices) -> Box<dyn Stepper<Self>> {
-        Box::new(cpu::Cpu::new::<R>(&self.graph, state))
+        cpu::stepper(self, state)
     }
 
     fn on_gpu(&self, gpu: &Gpu, unit: Unit, state: DeviceVertices) -> Result<Box<dyn Stepper<Self>>> {
-        let gather = self.graph.prepared(gpu, unit, || -> Result<Arc<dyn device::Gather>> {
-            Ok(match unit {
-                Unit::Plain => Arc::new(gpu::Lists::new(gpu, &self.graph)?),
-                Unit::Tensor { tile } => Arc::new(tensor::Blocks::new(gpu, &self.graph, tile)?),
-                Unit::Rays(tracer) => Arc::new(rt::Stacks::new(gpu, &self.graph, tracer)?),
-                Unit::Hybrid { .. } => return Err(super::no_hybrid_form("graph")),
-            })
-        })?;
-        Ok(Box::new(device::Device::new(gpu, R::WGSL, gather, state)?))
+        device::stepper(gpu, self, unit, state)
     }
 
     fn upload(&self, gpu: &Gpu, state: &Vertices) -> Result<DeviceVertices> {
@@ -107,12 +183,13 @@ impl<R: SpreadRule> Pattern for Edges<R> {
     }
 
     fn steps_per_check(&self) -> u64 {
-        u64::MAX
+        match self.task {
+            Task::Flow(_) => (200_000_000 / (self.work() * self.lanes as u64).max(1)).clamp(1, 8),
+            _ => u64::MAX,
+        }
     }
 
     fn check(&self, before: &Vertices, after: &Vertices, steps: u64) -> Difference {
-        let expected = reference::run::<R>(&self.graph, before, steps);
-        let wrong = expected.iter().zip(&after.values).filter(|(expected, got)| expected != got).count();
-        Difference { error: wrong as f64, tolerance: 0.0, measure: "vertices that differ", sampled: false }
+        reference::check(self, before, after, steps)
     }
 }

@@ -1,68 +1,60 @@
-//! Edges as triangles: each vertex has a stack of them, one for each incoming edge, and a ray that goes up through it.
+//! Edges as triangles: each vertex has stacks of them, one for each incoming edge, and a ray that goes up through each.
 
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::Graph;
-use super::device::Gather;
+use super::Rows;
+use super::device::Part;
+use super::graph::running_sums;
 use crate::error::Result;
 use crate::gpu::tracer::{Bvh, Primitive, Triangle};
-use crate::gpu::{Array, Gpu, Kernel, Shader, Timeline, Tracer};
+use crate::gpu::{Gpu, Shader, Timeline, Tracer};
 
 const THREADS: u32 = 128;
-/// The most triangles in one stack. A vertex with more edges has several stacks, and a ray for each.
-const HEIGHT: usize = 64;
+/// The most triangles in one stack.
+const HEIGHT: u32 = 64;
 /// Stacks stand one unit apart on a square floor, and are lower than that, so the BVH keeps each one together.
 const SPACING: f32 = 1.0 / 128.0;
 /// Stacks whose triangles are made and uploaded at a time.
 const BATCH: usize = 1 << 15;
 
-pub struct Stacks {
-    bvh: Bvh,
-    /// The vertex of each stack.
-    owners: Array,
-    count: u32,
-    sizes: Array,
+/// A spread or a flow. A triangle carries its edge's source and weight.
+pub fn stacks(gpu: &Gpu, rows: &Rows, tracer: Tracer) -> Result<Part> {
+    let stacks = (0..rows.len())
+        .flat_map(|vertex| rows.range(vertex).step_by(HEIGHT as usize).map(move |first| (vertex, first)));
+    let stacks: Vec<(u32, usize)> = stacks.collect();
+    let (count, edges) = (stacks.len() as u32, rows.targets.len() as u32);
+    let across = count.isqrt() + 1;
+    let bvh = Bvh::new(gpu, tracer, Primitive::Triangle, edges)?;
+    for (batch, stacks) in stacks.chunks(BATCH).enumerate() {
+        let triangles = stacks.par_iter().enumerate().flat_map_iter(|(index, &(vertex, first))| {
+            let stack = (batch * BATCH + index) as u32;
+            let (x, y) = ((stack % across) as f32, (stack / across) as f32);
+            (first..rows.range(vertex).end).zip(1..=HEIGHT).map(move |(edge, level)| {
+                let (z, source) = (level as f32 * SPACING, f32::from_bits(rows.targets[edge]));
+                Triangle([[x, y, z, source], [x + 0.75, y, z, rows.weight(edge)], [x, y + 0.75, z, 0.0]])
+            })
+        });
+        bvh.primitives.write(gpu, stacks[0].1, &triangles.collect::<Vec<_>>())?;
+    }
+    // A power of two, so that the Morton cells line up with the stacks.
+    let floor = across.next_power_of_two() as f32;
+    Timeline::new(gpu).run(|pass| bvh.build(pass, edges, [Vec3::ZERO, Vec3::new(floor, floor, 1.0)]))?;
+    let bvh = bvh.frozen();
+    let owners = gpu.array_of("owners", &stacks.iter().map(|stack| stack.0).collect::<Vec<_>>())?;
+    let sizes = gpu.uniform("floor", &[count, across])?;
+    let slots =
+        gpu.array_of("slots", &running_sums((0..rows.len()).map(|vertex| rows.degree(vertex).div_ceil(HEIGHT))))?;
+    let attach = move |shader: Shader| {
+        Ok(bvh.attach(shader).define("THREADS", THREADS).bind("owners", &owners).bind("stacks", &sizes))
+    };
+    Ok(Part { slots: Some((slots, count)), ..Part::new("rt", count.div_ceil(THREADS), attach) })
 }
 
-impl Stacks {
-    pub fn new(gpu: &Gpu, graph: &Graph, tracer: Tracer) -> Result<Self> {
-        let stacks =
-            (0..graph.len()).flat_map(|vertex| graph.incoming.row(vertex).chunks(HEIGHT).map(move |row| (vertex, row)));
-        let stacks: Vec<(u32, &[u32])> = stacks.collect();
-        let (count, edges) = (stacks.len() as u32, graph.incoming.targets.len() as u32);
-        let across = count.isqrt() + 1;
-        let bvh = Bvh::new(gpu, tracer, Primitive::Triangle, edges)?;
-        let mut written = 0;
-        for (batch, stacks) in stacks.chunks(BATCH).enumerate() {
-            let triangles = stacks.par_iter().enumerate().flat_map_iter(|(index, (_, sources))| {
-                let stack = (batch * BATCH + index) as u32;
-                let (x, y) = ((stack % across) as f32, (stack / across) as f32);
-                sources.iter().enumerate().map(move |(level, &source)| {
-                    let z = (level + 1) as f32 * SPACING;
-                    Triangle([[x, y, z, f32::from_bits(source)], [x + 0.75, y, z, 0.0], [x, y + 0.75, z, 0.0]])
-                })
-            });
-            let triangles: Vec<Triangle> = triangles.collect();
-            bvh.primitives.write(gpu, written, &triangles)?;
-            written += triangles.len();
-        }
-        // A power of two, so that the Morton cells line up with the stacks.
-        let floor = across.next_power_of_two() as f32;
-        Timeline::new(gpu).run(|pass| bvh.build(pass, edges, [Vec3::ZERO, Vec3::new(floor, floor, 1.0)]))?;
-        let owners: Vec<u32> = stacks.iter().map(|&(vertex, _)| vertex).collect();
-        Ok(Self {
-            bvh,
-            owners: gpu.array_of("owners", &owners)?,
-            count,
-            sizes: gpu.uniform("floor", &[count, across])?,
-        })
-    }
-}
-
-impl Gather for Stacks {
-    fn kernel(&self, shader: &dyn Fn(&str) -> Shader) -> Result<(Kernel, u32)> {
-        let shader = self.bvh.attach(shader("rt")).define("THREADS", THREADS).bind("owners", &self.owners);
-        Ok((shader.bind("stacks", &self.sizes).kernel("gather")?, self.count.div_ceil(THREADS)))
-    }
+/// The common neighbours, in `all`, of the two ends of each edge in `asked`. Rays list those of one end.
+pub fn pairs(gpu: &Gpu, all: &Rows, asked: &Rows, tracer: Tracer, cuts: &[u32]) -> Result<Part> {
+    let (plain, rays) = (super::gpu::pairs(gpu, all, asked, cuts)?, stacks(gpu, all, tracer)?);
+    let (slots, _) = rays.slots.expect("stacks have slots");
+    let attach = move |shader: Shader| Ok((rays.attach)((plain.attach)(shader)?)?.bind("slots", &slots));
+    Ok(Part { rounds: plain.rounds, ..Part::new("rt", 1, attach) })
 }

@@ -5,57 +5,73 @@
 
 use rayon::prelude::*;
 
-use super::Graph;
-use super::device::Gather;
+use super::Rows;
+use super::device::Part;
+use super::graph::running_sums;
 use crate::error::Result;
-use crate::gpu::{Array, Gpu, Kernel, Shader};
+use crate::gpu::{Gpu, Shader, tuned};
 
-/// The most columns that one workgroup multiplies.
-const PIECE: usize = 512;
-
-pub struct Blocks {
-    /// A source vertex, and which of the tile's rows it has an edge to.
-    columns: Array,
-    /// The tile, its first column and the end of its columns.
-    pieces: Array,
-    piece_count: u32,
-    sizes: Array,
+/// For each tile of rows, its columns: a source vertex, and which of the tile's rows it has an edge to.
+pub fn columns(rows: &Rows, tile: u32) -> Vec<Vec<[u32; 2]>> {
+    let of_tile = |index: u32| {
+        let members = index * tile..rows.len().min((index + 1) * tile);
+        let mut entries: Vec<[u32; 2]> =
+            members.flat_map(|row| rows.row(row).iter().map(move |&from| [from, 1 << (row % tile)])).collect();
+        entries.sort_by_key(|entry| entry[0]);
+        entries
+            .chunk_by(|a, b| a[0] == b[0])
+            .map(|column| [column[0][0], column.iter().map(|entry| entry[1]).sum()])
+            .collect()
+    };
+    (0..rows.len().div_ceil(tile)).into_par_iter().map(of_tile).collect()
 }
 
-impl Blocks {
-    pub fn new(gpu: &Gpu, graph: &Graph, tile: u32) -> Result<Self> {
-        let tiles: Vec<Vec<[u32; 2]>> = (0..graph.len().div_ceil(tile))
-            .into_par_iter()
-            .map(|index| {
-                let rows = index * tile..graph.len().min((index + 1) * tile);
-                let entries =
-                    rows.flat_map(|row| graph.incoming.row(row).iter().map(move |&from| [from, 1 << (row % tile)]));
-                let mut entries: Vec<[u32; 2]> = entries.collect();
-                entries.sort_unstable_by_key(|entry| entry[0]);
-                let columns = entries.chunk_by(|a, b| a[0] == b[0]);
-                columns.map(|column| [column[0][0], column.iter().map(|entry| entry[1]).sum()]).collect()
-            })
-            .collect();
-        let (mut pieces, mut first) = (Vec::new(), 0);
-        for (index, columns) in (0..).zip(&tiles) {
-            for piece in columns.chunks(PIECE) {
-                pieces.push([index, first, first + piece.len() as u32, 0]);
-                first += piece.len() as u32;
+/// A spread or a flow. A workgroup multiplies a piece of one tile's columns.
+pub fn blocks(gpu: &Gpu, rows: &Rows, tile: u32) -> Result<Part> {
+    let (tiles, longest) = (columns(rows, tile), tuned("block_piece", 512) as usize);
+    let (mut pieces, mut first) = (Vec::new(), 0);
+    for (index, columns) in (0..).zip(&tiles) {
+        for (number, piece) in (0..).zip(columns.chunks(longest)) {
+            pieces.push([index, first, first + piece.len() as u32, number]);
+            first += piece.len() as u32;
+        }
+    }
+    let slots = running_sums((0..rows.len()).map(|row| tiles[(row / tile) as usize].len().div_ceil(longest) as u32));
+    let (groups, columns) = (pieces.len() as u32, gpu.array_of("columns", &tiles.concat())?);
+    let (pieces, size) = (gpu.array_of("pieces", &pieces)?, gpu.uniform("piece count", &groups)?);
+    let attach = move |shader: Shader| {
+        Ok(shader.with_matrices()?.0.bind("columns", &columns).bind("pieces", &pieces).bind("piece_count", &size))
+    };
+    Ok(Part {
+        slots: Some((gpu.array_of("slots", &slots)?, slots[slots.len() - 1])),
+        ..Part::new("tensor", groups, attach)
+    })
+}
+
+/// The common neighbours, in `all`, across each block that has an edge in `asked`, which holds only whole blocks. A
+/// workgroup multiplies the rows of one tile by those of the other.
+pub fn pairs(gpu: &Gpu, all: &Rows, asked: &Rows, tile: u32, cuts: &[u32]) -> Result<Part> {
+    let (tiles, mut blocks, mut rounds) = (columns(all, tile), Vec::new(), vec![0]);
+    let starts = running_sums(tiles.iter().map(|columns| columns.len() as u32));
+    for slice in cuts.windows(2) {
+        for index in slice[0] / tile..slice[1].div_ceil(tile) {
+            let mut first = starts[index as usize];
+            for block in tiles[index as usize].chunk_by(|a, b| a[0] / tile == b[0] / tile) {
+                let ([source, rows], end) = (block[0], first + block.len() as u32);
+                if source / tile <= index
+                    && asked.row(index * tile + rows.trailing_zeros()).binary_search(&source).is_ok()
+                {
+                    blocks.push([index, source / tile, first, end]);
+                }
+                first = end;
             }
         }
-        let piece_count = pieces.len() as u32;
-        Ok(Self {
-            columns: gpu.array_of("columns", &tiles.concat())?,
-            pieces: gpu.array_of("pieces", &pieces)?,
-            piece_count,
-            sizes: gpu.uniform("piece count", &piece_count)?,
-        })
+        rounds.push(blocks.len() as u32);
     }
-}
-
-impl Gather for Blocks {
-    fn kernel(&self, shader: &dyn Fn(&str) -> Shader) -> Result<(Kernel, u32)> {
-        let shader = shader("tensor").with_matrices()?.0.bind("columns", &self.columns).bind("pieces", &self.pieces);
-        Ok((shader.bind("piece_count", &self.sizes).kernel("gather")?, self.piece_count))
-    }
+    let (columns, starts) = (gpu.array_of("columns", &tiles.concat())?, gpu.array_of("tile starts", &starts)?);
+    let blocks = gpu.array_of("blocks", &blocks)?;
+    let attach = move |shader: Shader| {
+        Ok(shader.with_matrices()?.0.bind("columns", &columns).bind("tile_starts", &starts).bind("blocks", &blocks))
+    };
+    Ok(Part { rounds, ..Part::new("tensor", gpu.caps.lanes()[1].max(32), attach) })
 }

@@ -1,0 +1,20 @@
+// Multiplies the widened masks by an operand that has a row of `width` f16 for each column.
+#include "patterns/edges/masks.wgsl"
+
+#set across = (width + TILE - 1) // TILE
+const OPERAND_ROW = {{ across }}u * TILE / 4u + 2u;
+const SUM_ROW = {{ across }}u * TILE / 4u + 1u;
+
+var<uniform> piece_count: u32;
+// The tile, its first column, the end of its columns, and which of the tile's pieces this is.
+var<storage, read> pieces: array<vec4<u32>>;
+
+var<workgroup> operands: array<vec4<f16>, THREADS * OPERAND_ROW>;
+var<workgroup> sums: array<vec4<f32>, TILE * SUM_ROW>;
+
+fn clear_operands(thread: Thread) {
+    for (var quad = 0u; quad < OPERAND_ROW; quad++) {
+        operands[thread.local * OPERAND_ROW + quad] = vec4(0.0h);
+    }
+    workgroupBarrier();
+}

@@ -1,0 +1,161 @@
+// `begin` takes in the canonical state, `settle` ends a round, and `put_back` gives the state out again. In each, an
+// invocation takes one word of the bitmaps.
+#set settling = true
+#include "patterns/edges/spread/frontier.wgsl"
+
+const THREADS = 64u;
+const UNREACHED = 0xffffffffu;
+
+var<storage, read> order: array<u32>;
+var<storage, read> places: array<u32>;
+var<storage, read> outgoing_starts: array<u32>;
+var<storage, read_write> canonical: array<u32>;
+var<storage, read_write> canonical_active: array<u32>;
+var<storage, read_write> hooks: array<atomic<u32>>;
+
+// The edges of the vertices that have any of these bits of a word.
+fn edges_of(word: u32, bits: u32) -> u32 {
+    var edges = 0u;
+    for (var left = bits; left != 0u;) {
+        let place = firstTrailingBit(left) / LANES;
+        edges += outgoing_starts[word * PER_WORD + place + 1u] - outgoing_starts[word * PER_WORD + place];
+        left &= ~(ALL_LANES << (place * LANES));
+    }
+    return edges;
+}
+
+fn add_to_tally(lane: Lane, tally: vec3<u32>) {
+    let sums = subgroupAdd(tally);
+    if lane.index == 0u && any(sums != vec3(0u)) {
+        atomicAdd(&tallies[job.x % 3u].vertices, sums.x);
+        atomicAdd(&tallies[job.x % 3u].edges, sums.y);
+        atomicAdd(&tallies[job.x % 3u].open_edges, sums.z);
+        tallies[0].last_round = job.x;
+    }
+}
+
+fn values_in(word: u32) -> u32 {
+    return min(32u, vertex_count * LANES - min(32u * word, vertex_count * LANES));
+}
+
+@compute @workgroup_size(THREADS)
+fn begin(thread: Thread, lane: Lane) {
+    let word = thread_index(thread, THREADS);
+    var still_open = 0u;
+    var active_now = 0u;
+    for (var k = 0u; k < values_in(word); k++) {
+        let at = 32u * word + k;
+        let source = order[at / LANES] * LANES + at % LANES;
+        values[at] = canonical[source];
+        active_now |= ((canonical_active[source / 32u] >> (source % 32u)) & 1u) << k;
+#if spread == "levels"
+        still_open |= u32(canonical[source] == UNREACHED) << k;
+#else
+        atomicStore(&offers[at], canonical[source]);
+#endif
+#if spread == "labels"
+        atomicStore(&hooks[at], canonical[source]);
+#endif
+    }
+    if values_in(word) > 0u {
+        open[word] = still_open;
+        frontier[word] = active_now;
+    }
+    tallies[0].last_round = job.x;
+    add_to_tally(lane, vec3(countOneBits(active_now), edges_of(word, active_now), edges_of(word, still_open)));
+}
+
+// Starts a search with one lane again, from `job.y`. An invocation takes one vertex.
+@compute @workgroup_size(256)
+fn restart(thread: Thread) {
+    let at = thread_index(thread, 256u);
+    if at < vertex_count {
+        values[at] = select(UNREACHED, 0u, at == job.y);
+    }
+    if at < div_ceil(vertex_count, 32u) {
+        let source = select(0u, 1u << (job.y % 32u), at == job.y / 32u);
+        frontier[at] = source;
+        open[at] = (0xffffffffu >> (32u - values_in(at))) & ~source;
+    }
+    if at < 3u {
+        let edges = outgoing_starts[job.y + 1u] - outgoing_starts[job.y];
+        atomicStore(&tallies[at].vertices, u32(at == 0u));
+        atomicStore(&tallies[at].edges, u32(at == 0u) * edges);
+        atomicStore(&tallies[at].open_edges, u32(at == 0u) * (outgoing_starts[vertex_count] - edges));
+        tallies[at].last_round = 0u;
+    }
+}
+
+fn lower(vertex: u32, label: u32) {
+    if label < atomicLoad(&hooks[vertex]) {
+        atomicMin(&hooks[vertex], label);
+        touch(vertex, 1u);
+    }
+}
+
+// Each vertex takes its label's label, and tells its label what it has heard, so that long chains shrink by half in
+// each round. After Zhang, Azad and Hu's FastSV (2020). An invocation takes one vertex.
+@compute @workgroup_size(256)
+fn hook(thread: Thread) {
+    let vertex = thread_index(thread, 256u);
+    if vertex < vertex_count {
+        let parent = places[values[vertex]];
+        let heard = atomicLoad(&offers[vertex]);
+        lower(vertex, min(heard, values[parent]));
+        if heard < values[vertex] {
+            lower(parent, heard);
+        }
+    }
+}
+
+@compute @workgroup_size(THREADS)
+fn settle(thread: Thread, lane: Lane) {
+    let word = thread_index(thread, THREADS);
+    if word == 0u {
+        atomicAdd(&tallies[job.x % 3u].open_edges, atomicLoad(&tallies[(job.x - 1u) % 3u].open_edges));
+        let coming = (job.x + 1u) % 3u;
+        atomicStore(&tallies[coming].vertices, 0u);
+        atomicStore(&tallies[coming].edges, 0u);
+        atomicStore(&tallies[coming].open_edges, 0u);
+    }
+    var tally = vec3(0u);
+    if values_in(word) > 0u {
+        let reached = atomicExchange(&touched[word], 0u){{ " & open[word]" if spread == "levels" else "" }};
+        frontier[word] = reached;
+        tally = vec3(countOneBits(reached), edges_of(word, reached), 0u);
+#if spread == "levels"
+        let left_open = open[word] & ~reached;
+        tally.z -= {{ "tally.y" if LANES == 1 else "edges_of(word, open[word]) - edges_of(word, left_open)" }};
+        open[word] = left_open;
+#else
+        open[word] = 0u;
+#endif
+        for (var left = reached; left != 0u; left &= left - 1u) {
+            let at = 32u * word + firstTrailingBit(left);
+#if spread == "levels"
+            values[at] = job.x;
+#elif spread == "distances"
+            values[at] = atomicLoad(&offers[at]);
+#else
+            values[at] = atomicLoad(&hooks[at]);
+            atomicStore(&offers[at], values[at]);
+#endif
+        }
+    }
+    add_to_tally(lane, tally);
+}
+
+@compute @workgroup_size(THREADS)
+fn put_back(thread: Thread) {
+    let word = thread_index(thread, THREADS);
+    var bits = 0u;
+    for (var k = 0u; k < values_in(word); k++) {
+        let at = 32u * word + k;
+        let source = places[at / LANES] * LANES + at % LANES;
+        canonical[at] = values[source];
+        bits |= ((frontier[source / 32u] >> (source % 32u)) & 1u) << k;
+    }
+    if values_in(word) > 0u {
+        canonical_active[word] = bits;
+    }
+}

@@ -1,0 +1,89 @@
+//! The worker's side of a network's picture: it moves the layout, and says what is under the pointer.
+
+use std::time::{Duration, Instant};
+
+use glam::Vec2;
+
+use crate::error::{Error, Result};
+use crate::gpu::Gpu;
+use crate::models::Nodes;
+
+const LAYOUT_INTERVAL: Duration = Duration::from_millis(12);
+
+pub enum NodeCommand {
+    /// The pointer's place in the layout and how near a node must be, or none if it has left.
+    Point(Option<(Vec2, f32)>),
+    Find(String),
+    /// Holds a node at a place, or lets go.
+    Hold(Option<(u32, Vec2)>),
+}
+
+#[derive(Clone)]
+pub struct Shown {
+    pub node: u32,
+    pub place: Vec2,
+    /// One for each source.
+    pub values: Vec<String>,
+}
+
+#[derive(Clone, Default)]
+pub struct NodeStatus {
+    pub pointed: Option<Shown>,
+    /// What the last search found, and how many there have been.
+    pub found: Option<Shown>,
+    pub searches: u64,
+    /// The time of one round of the layout, and whether it is still moving.
+    pub layout: Option<(Duration, bool)>,
+    due: Option<Instant>,
+}
+
+fn shown(gpu: &Gpu, nodes: &Nodes, node: Option<u32>) -> Result<Option<Shown>> {
+    let Some(node) = node.filter(|&node| node < nodes.legend.count()) else { return Ok(None) };
+    let (mut place, mut values) = ([Vec2::ZERO], vec![0; nodes.legend.lanes()]);
+    nodes.layout.places.read_into(gpu, node as usize, &mut place)?;
+    nodes.vertices.values.read_into(gpu, node as usize * values.len(), &mut values)?;
+    Ok(Some(Shown { node, place: place[0], values: nodes.legend.texts(&values) }))
+}
+
+impl NodeStatus {
+    /// How long until the layout wants its next round.
+    pub fn wait(&self, nodes: &Nodes) -> Duration {
+        let due = self.due.map_or(Duration::ZERO, |due| due.saturating_duration_since(Instant::now()));
+        if nodes.layout.is_moving() { due } else { Duration::MAX }
+    }
+
+    /// Moves the layout, for at most about a third of the time.
+    pub fn lay_out(&mut self, nodes: &Nodes) -> Result<()> {
+        let start = Instant::now();
+        self.layout = nodes.layout.advance(2)?.map(|time| (time, nodes.layout.is_moving()));
+        self.due = Some(start + LAYOUT_INTERVAL.max(3 * start.elapsed()));
+        Ok(())
+    }
+
+    pub fn refresh(&mut self, gpu: &Gpu, nodes: &Nodes) -> Result<()> {
+        for slot in [&mut self.pointed, &mut self.found] {
+            *slot = shown(gpu, nodes, slot.as_ref().map(|shown| shown.node))?;
+        }
+        Ok(())
+    }
+
+    pub fn obey(&mut self, command: NodeCommand, gpu: &Gpu, nodes: &Nodes) -> Result<()> {
+        match command {
+            NodeCommand::Point(near) => {
+                let node = near.map(|(point, radius)| nodes.layout.nearest(point, radius)).transpose()?;
+                self.pointed = shown(gpu, nodes, node.flatten())?;
+            }
+            NodeCommand::Find(text) if text.trim().is_empty() => self.found = None,
+            NodeCommand::Find(text) => {
+                let node =
+                    nodes.legend.find(&text).ok_or_else(|| Error::Input(format!("no node is called `{text}`")))?;
+                (self.found, self.searches) = (shown(gpu, nodes, Some(node))?, self.searches + 1);
+            }
+            NodeCommand::Hold(held) => {
+                nodes.layout.hold(held)?;
+                self.refresh(gpu, nodes)?;
+            }
+        }
+        Ok(())
+    }
+}

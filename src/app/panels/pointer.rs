@@ -1,0 +1,104 @@
+//! Hovering over, clicking, dragging and finding the nodes of a network.
+
+use egui::{Align2, Area, Id, Key, PointerButton, Pos2, Response, RichText, Stroke, TextEdit, Ui, vec2};
+use glam::Vec2;
+
+use crate::app::nodes::{NodeCommand, Shown};
+use crate::app::theme;
+use crate::app::worker::{Command, Status, Worker};
+use crate::models::{Nodes, Touch};
+use crate::render::Camera;
+
+/// How near the pointer must be to a node, in points.
+const NEAR: f32 = 12.0;
+
+#[derive(Default)]
+pub struct Pointer {
+    /// Where the pointer was when the worker was last asked about it.
+    asked: Option<Pos2>,
+    held: Option<u32>,
+    query: String,
+    searches: u64,
+}
+
+impl Pointer {
+    /// Whether a drag moves a node, and so must not move the view.
+    pub fn is_held(&self) -> bool {
+        self.held.is_some()
+    }
+
+    pub fn show(
+        &mut self,
+        ui: &Ui,
+        stage: &Response,
+        nodes: &Nodes,
+        camera: &mut Camera,
+        status: &Status,
+        worker: &Worker,
+    ) {
+        let points = Vec2::new(stage.rect.width(), stage.rect.height());
+        if let Some(found) = status.nodes.found.as_ref().filter(|_| self.searches != status.nodes.searches) {
+            self.searches = status.nodes.searches;
+            camera.bring_into_view(found.place, points);
+        }
+        let view = camera.network(points);
+        let in_world = |point: Pos2| {
+            view.centre + Vec2::from(<[f32; 2]>::from(point - stage.rect.center())) / view.pixels_per_unit
+        };
+        let send = |command| worker.send(Command::Nodes(command));
+        let pointed = status.nodes.pointed.as_ref().map(|shown| shown.node);
+        let down = stage.is_pointer_button_down_on();
+        if !down && std::mem::replace(&mut self.asked, stage.hover_pos()) != self.asked {
+            send(NodeCommand::Point(self.asked.map(|point| (in_world(point), NEAR / view.pixels_per_unit))));
+        }
+        if stage.drag_started_by(PointerButton::Primary) {
+            self.held = pointed;
+        }
+        match (self.held, stage.interact_pointer_pos().filter(|_| stage.dragged())) {
+            (Some(node), Some(point)) => send(NodeCommand::Hold(Some((node, in_world(point))))),
+            (Some(_), None) => send(NodeCommand::Hold(None)),
+            _ => {}
+        }
+        self.held.take_if(|_| !stage.dragged());
+        if let Some(node) = pointed.filter(|_| stage.clicked()) {
+            worker.send(match nodes.legend.clicked_key() {
+                Some(key) => Command::Edit(key, nodes.legend.id(node).into()),
+                None => Command::Touch(Touch::Pick(Some(node))),
+            });
+        }
+        for (name, shown) in [("found", &status.nodes.found), ("pointed", &status.nodes.pointed)] {
+            let Some(shown) = shown.as_ref().filter(|shown| shown.node < nodes.legend.count()) else { continue };
+            let at =
+                stage.rect.center() + egui::Vec2::from(((shown.place - view.centre) * view.pixels_per_unit).to_array());
+            if stage.rect.contains(at) {
+                ui.painter().circle_stroke(at, 9.0, Stroke::new(1.5, theme::TEXT));
+                card(ui, name, at, shown, nodes);
+            }
+        }
+        Area::new(Id::unique("find")).fixed_pos(stage.rect.left_top() + vec2(10.0, 10.0)).show(ui.ctx(), |ui| {
+            let field = TextEdit::singleline(&mut self.query).hint_text("Find a node").background_color(theme::CARD);
+            if ui.add(field.margin(6).desired_width(150.0)).lost_focus()
+                && ui.input(|input| input.key_pressed(Key::Enter))
+            {
+                send(NodeCommand::Find(self.query.clone()));
+            }
+        });
+    }
+}
+
+fn card(ui: &Ui, name: &str, at: Pos2, shown: &Shown, nodes: &Nodes) {
+    let (legend, area) =
+        (&nodes.legend, Area::new(Id::unique(name)).pivot(Align2::LEFT_BOTTOM).fixed_pos(at + vec2(10.0, -10.0)));
+    area.interactable(false).show(ui.ctx(), |ui| {
+        ui.set_max_width(260.0);
+        theme::card().inner_margin(7).stroke((1.0, theme::RAISED)).show(ui, |ui| {
+            ui.spacing_mut().item_spacing.y = 1.0;
+            let (id, label) = (legend.id(shown.node), legend.label(shown.node));
+            let title = label.filter(|&label| label != id).map_or(id.clone(), |label| format!("{label} ({id})"));
+            ui.label(RichText::new(title).font(theme::strong(13.0)));
+            let values: Vec<&str> =
+                shown.values.iter().map(|value| if value.is_empty() { "–" } else { value }).collect();
+            ui.label(theme::small(format!("{} {}", legend.value_name(), values.join(", "))));
+        });
+    });
+}

@@ -1,0 +1,230 @@
+//! The graph of a scene, read or generated. It is kept through edits, with its layout, until a key changes it.
+
+use std::sync::{Arc, Mutex, OnceLock};
+
+use glam::Vec2;
+
+use super::generators;
+use crate::error::{Error, Result};
+use crate::formats::{Data, EdgeList};
+use crate::gpu::Gpu;
+use crate::models::settings::{Holds, Key, Settings};
+use crate::models::{Input, SEED};
+use crate::patterns::edges::{Edges, Graph, Layout, MOST_LANES, NONE, Spread, Task};
+use crate::random::Stream;
+
+const MOST_EDGES: u64 = 1 << 29;
+
+pub const DIRECTED: Key = Key::new(
+    "world.directed",
+    Holds::Flag,
+    "Whether an edge leads only one way. Default: what the file says, or false.",
+);
+pub const GENERATOR: Key = Key::new(
+    "start.generator",
+    Holds::Choice(&["geometric", "grid", "small-world", "kronecker", "communities"]),
+    "The graph to make where there is no file. Default geometric.",
+);
+pub const NODES: Key = Key::new(
+    "start.nodes",
+    Holds::Whole(1, 1 << 27),
+    "Nodes to generate; `kronecker` rounds up to a power of two. Default 20000.",
+)
+.slider(100.0, 200_000.0)
+.affordable(3000);
+pub const DEGREE: Key = Key::new(
+    "start.degree",
+    Holds::Number(0.0, 4096.0),
+    "The mean number of edges at a generated node, before merging. Default 8.",
+)
+.slider(2.0, 32.0);
+pub const COMMUNITY: Key =
+    Key::new("start.community", Holds::Whole(1, 1 << 16), "For `communities`: the nodes in each. Default 64.")
+        .slider(8.0, 512.0);
+pub const DENSITY: Key = Key::new(
+    "start.density",
+    Holds::Number(0.0, 1.0),
+    "For `communities`: the share of a community's pairs that are joined. Default 0.5.",
+)
+.slider(0.05, 1.0);
+pub const STRAYS: Key = Key::new(
+    "start.strays",
+    Holds::Number(0.0, 10.0),
+    "For `communities`: random edges, as a share of the others. Default 0.01.",
+)
+.slider(0.0, 0.1);
+pub const SOURCE: Key = Key::new(
+    "model.source",
+    Holds::Text,
+    "The id to start from, as the file spells it. Default for a search: the node with the most edges.",
+)
+.restarting();
+pub const SOURCES: Key = Key::new(
+    "model.sources",
+    Holds::Texts(MOST_LANES),
+    "Ids to start from all at once. `model.source` replaces the first.",
+)
+.restarting();
+pub const DRAWN_SOURCES: Key = Key::new(
+    "start.sources",
+    Holds::Whole(0, MOST_LANES as i64),
+    "Sources in all, made up with random nodes of the largest component. Default: those named.",
+)
+.slider(0.0, MOST_LANES as f64);
+
+pub struct Network {
+    data: Arc<Data>,
+    /// Undirected and directed, without weights and with.
+    graphs: [OnceLock<Arc<Graph>>; 4],
+    layout: Mutex<Option<(wgpu::Device, Arc<Layout>)>>,
+}
+
+/// What a generator needs, and the most edges that it makes for each node.
+fn recipe(settings: &mut Settings) -> Result<(generators::Recipe, f64)> {
+    use generators::Recipe;
+    let generator = settings.get(&GENERATOR, "geometric".to_owned())?;
+    if generator == "communities" {
+        let (size, density, strays) =
+            (settings.get(&COMMUNITY, 64)?, settings.get(&DENSITY, 0.5)?, settings.get(&STRAYS, 0.01)?);
+        return Ok((
+            Recipe::Communities { size, density, strays },
+            f64::from(size) / 2.0 * (density * (1.0 + strays)).max(0.05),
+        ));
+    }
+    let degree = if generator == "grid" { 4.0 } else { settings.get(&DEGREE, 8.0)? };
+    let recipe = match &*generator {
+        "geometric" => Recipe::Geometric(degree),
+        "grid" => Recipe::Grid,
+        "small-world" => Recipe::SmallWorld(degree),
+        _ => Recipe::Kronecker(degree),
+    };
+    Ok((recipe, degree / 2.0))
+}
+
+impl Network {
+    fn of(data: Arc<Data>) -> Self {
+        Self { data, graphs: Default::default(), layout: Mutex::new(None) }
+    }
+
+    pub fn load(input: &mut Input) -> Result<Arc<Self>> {
+        let settings = &mut input.settings;
+        if let Some((name, file)) = input.file
+            && let Data::Graph(list) = &**file
+        {
+            if list.ids.is_empty() {
+                return Err(Error::in_file(name, "the graph has no nodes"));
+            }
+            if list.directed.is_none() && !settings.has(&DIRECTED) {
+                input.notes.push(
+                    "the file does not say whether edges are directed, so they are not; see `world.directed`".into(),
+                );
+            }
+            settings.get(&DIRECTED, list.directed.unwrap_or(false))?;
+            return Ok(input.memo.get(name.into(), || Self::of(file.clone())));
+        }
+        let ((recipe, each), nodes, seed) = (recipe(settings)?, settings.get(&NODES, 20_000)?, settings.get(&SEED, 1)?);
+        let most = (MOST_EDGES as f64 / each) as u64;
+        if u64::from(nodes) > most {
+            return Err(
+                settings.fault(&NODES, format!("the limit is {MOST_EDGES} edges: {most} nodes of such a graph"))
+            );
+        }
+        let directed = settings.get(&DIRECTED, false)?;
+        let make = || Self::of(Arc::new(Data::Graph(recipe.make(nodes, directed, Stream::new(seed, 0)))));
+        Ok(input.memo.get(format!("{recipe:?} {nodes} {seed} {directed}"), make))
+    }
+
+    pub fn list(&self) -> &EdgeList {
+        let Data::Graph(list) = &*self.data else { unreachable!("a network is made from a graph") };
+        list
+    }
+
+    /// The graph with its directions, if it has any and they are `wanted`, and with these weights.
+    pub fn graph(&self, input: &mut Input, wanted: bool, weights: Option<&[f32]>) -> Result<Arc<Graph>> {
+        let (list, directed) = (self.list(), input.settings.get(&DIRECTED, false)? && wanted);
+        let slot = &self.graphs[usize::from(directed) + 2 * usize::from(weights.is_some())];
+        Ok(slot.get_or_init(|| Arc::new(Graph::new(list.ids.len() as u32, &list.edges, weights, directed))).clone())
+    }
+
+    /// The edges that the scene's graph has, with notes on those of a file that it has not.
+    pub fn declared(&self, input: &mut Input, used: &Graph) -> Result<usize> {
+        let ignores_directions = input.settings.get(&DIRECTED, false)? && !used.directed();
+        let count = if ignores_directions { self.graph(input, true, None)?.edge_count() } else { used.edge_count() };
+        if ignores_directions {
+            input.notes.push("this model ignores the directions of edges".into());
+        }
+        let edges = if input.file.is_some() { &self.list().edges[..] } else { return Ok(count) };
+        let loops = edges.iter().filter(|[from, to]| from == to).count();
+        for (number, what) in [(loops, "self-loops dropped"), (edges.len() - loops - count, "parallel edges merged")] {
+            input.notes.extend((number > 0).then(|| format!("{what}: {number}")));
+        }
+        Ok(count)
+    }
+
+    fn node(&self, settings: &Settings, key: &Key, id: &str) -> Result<u32> {
+        let ids = &self.list().ids;
+        ids.find(id).ok_or_else(|| {
+            let (first, last) = (ids.get(0), ids.get(ids.len() as u32 - 1));
+            settings.fault(key, format!("the source `{id}` is not a node; ids look like `{first}` and `{last}`"))
+        })
+    }
+
+    /// `model.source`, if it is given. If one is `needed`, the first node with the most edges stands in.
+    pub fn source(&self, settings: &mut Settings, graph: &Graph, needed: bool) -> Result<Option<u32>> {
+        if needed {
+            let hub = (0..graph.len()).rev().max_by_key(|&node| graph.outgoing.degree(node)).unwrap_or(0);
+            settings.get(&SOURCE, self.list().ids.get(hub).into_owned())?;
+        }
+        settings.optional::<String>(&SOURCE)?.map(|id| self.node(settings, &SOURCE, &id)).transpose()
+    }
+
+    pub fn sources(&self, input: &mut Input, graph: &Graph, needed: bool) -> Result<Vec<u32>> {
+        let settings = &mut input.settings;
+        let named: Vec<String> = settings.optional(&SOURCES)?.unwrap_or_default();
+        let mut sources = named.iter().map(|id| self.node(settings, &SOURCES, id)).collect::<Result<Vec<_>>>()?;
+        if let Some(first) = self.source(settings, graph, needed && named.is_empty())? {
+            sources.splice(..sources.len().min(1), [first]);
+        }
+        let wanted: usize = settings.get(&DRAWN_SOURCES, sources.len())?;
+        if wanted > sources.len() {
+            let drawn = self.drawn(input, wanted)?.into_iter().filter(|node| !sources.contains(node));
+            sources.extend(drawn.take(wanted - sources.len()).collect::<Vec<_>>());
+        }
+        Ok(sources)
+    }
+
+    /// Up to `count` random nodes of the largest component.
+    pub fn drawn(&self, input: &mut Input, count: usize) -> Result<Vec<u32>> {
+        let (graph, stream) = (self.graph(input, false, None)?, Stream::new(input.settings.get(&SEED, 1)?, 2));
+        let (nodes, edges) =
+            (graph.len(), Edges { graph, task: Task::Spread(Spread::Labels), lanes: 1, trials: Vec::new() });
+        let labels = edges.replay(edges.start((0..nodes).collect(), 0..nodes as usize), u64::MAX)?.values;
+        let largest =
+            (0..).zip(sizes(&labels)).max_by_key(|&(label, size)| (size, NONE - label)).map_or(0, |found| found.0);
+        Ok(stream.permutation(nodes).into_iter().filter(|&node| labels[node as usize] == largest).take(count).collect())
+    }
+
+    pub fn layout(&self, gpu: &Gpu, graph: &Graph) -> Result<Arc<Layout>> {
+        let mut known = self.layout.lock().unwrap();
+        if let Some((_, layout)) = known.as_ref().filter(|known| known.0 == gpu.device) {
+            return Ok(layout.clone());
+        }
+        let layout = Layout::new(gpu, graph, self.list().places.as_deref().and_then(fitted))?;
+        Ok(known.insert((gpu.device.clone(), Arc::new(layout))).1.clone())
+    }
+}
+
+/// How many nodes have each label.
+pub fn sizes(labels: &[u32]) -> Vec<u32> {
+    let mut sizes = vec![0; labels.len()];
+    labels.iter().for_each(|&label| sizes[label as usize] += 1);
+    sizes
+}
+
+/// Coordinates scaled into the unit square, with y downwards, unless they are all the same.
+fn fitted(places: &[[f32; 2]]) -> Option<Vec<Vec2>> {
+    let points = || places.iter().map(|&[x, y]| Vec2::new(x, -y));
+    let (low, high) = (points().fold(Vec2::MAX, Vec2::min), points().fold(Vec2::MIN, Vec2::max));
+    let side = (high - low).max_element();
+    side.is_normal().then(|| points().map(|point| (point - low.midpoint(high)) / side + 0.5).collect())
+}

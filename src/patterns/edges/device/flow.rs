@@ -1,0 +1,152 @@
+//! Flows on a GPU: in each round the parts make partial sums, one kernel applies the rule, and one totals the lanes.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use bytemuck::{Pod, Zeroable};
+
+use super::{DeviceVertices, Prepared};
+use crate::error::Result;
+use crate::gpu::{Array, Gpu, Kernel, Pass, Shader, Timeline, tuned};
+use crate::patterns::edges::{Edges, FlowRule, MOST_LANES, Vertices};
+use crate::patterns::{Held, Progress, Stepper};
+
+const THREADS: u32 = 256;
+const LONGEST_STRIDE: u64 = 64;
+
+/// `Flow` in WGSL.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct Constants {
+    rule: [u32; 4],
+    sources: [u32; MOST_LANES],
+    calm: f32,
+    most_rounds: u32,
+    groups: u32,
+    padding: u32,
+}
+
+/// What a dispatch is to do: `job.x` in WGSL.
+#[derive(Clone, Copy)]
+enum Mode {
+    Import,
+    Round,
+    /// A round even after the end, for timing.
+    Forced,
+}
+
+pub struct Flow {
+    gpu: Gpu,
+    prepared: Arc<Prepared>,
+    state: DeviceVertices,
+    gathers: Vec<Kernel>,
+    apply: Kernel,
+    total: Kernel,
+    export: Kernel,
+    /// The round, and whether the run is going.
+    status: Array,
+    timeline: Timeline,
+    groups: u32,
+    going: bool,
+}
+
+impl Flow {
+    pub fn new(
+        base: Shader,
+        edges: &Edges,
+        rule: &dyn FlowRule,
+        prepared: Arc<Prepared>,
+        state: DeviceVertices,
+    ) -> Result<Self> {
+        let (gpu, lanes, (calm, most_rounds)) = (base.gpu().clone(), edges.lanes, rule.ending());
+        let groups = (prepared.count * lanes.div_ceil(4) as u32).div_ceil(THREADS).min(tuned("flow_groups", 2048));
+        let constants =
+            Constants { rule: rule.parameters(), sources: rule.sources(), calm, most_rounds, groups, padding: 0 };
+        let rows = |name, rows: u32| gpu.array::<u32>(name, rows as usize * lanes);
+        let multiplies = |wanted: bool| prepared.parts.iter().any(|part| (part.shader == "tensor") == wanted);
+        let going = state.active.read::<u32>(&gpu)?[0];
+        let status = gpu.table("status", &[state.round, going])?;
+        let base = base
+            .bind("status", &status)
+            .bind("emitted_values", &rows("emitted", prepared.count * u32::from(multiplies(false)))?)
+            .bind("emitted_halves", &rows("emitted halves", prepared.count * u32::from(multiplies(true)))?);
+        let mut rounds = base
+            .clone()
+            .of("patterns/edges/flow/round")
+            .define("THREADS", THREADS)
+            .define("rule", rule.wgsl())
+            .define("parts", prepared.parts.len())
+            .define("wants_values", multiplies(false))
+            .define("wants_halves", multiplies(true))
+            .bind("flow", &gpu.uniform("flow", &constants)?)
+            .bind("values", &rows("values", prepared.count)?)
+            .bind("leaks", &gpu.table("leaks", &[0f32; MOST_LANES])?)
+            .bind("tallies", &gpu.table("tallies", &vec![0f32; 2 * lanes * groups as usize])?);
+        let mut gathers = Vec::new();
+        for (part, names) in prepared.parts.iter().zip([["slots0", "partials0"], ["slots1", "partials1"]]) {
+            let (slots, count) = part.slots.as_ref().expect("a part of a flow has slots");
+            let partials = rows("partial sums", *count)?;
+            gathers.push(part.kernel(&base.clone().bind("slots", slots).bind("partials", &partials), "flow")?);
+            rounds = rounds.bind(names[0], slots).bind(names[1], &partials);
+        }
+        let (apply, total, export) = (rounds.kernel("apply")?, rounds.kernel("total")?, rounds.kernel("put_back")?);
+        let timeline = Timeline::new(&gpu);
+        let mut flow =
+            Self { gpu, prepared, state, gathers, apply, total, export, status, timeline, groups, going: going > 0 };
+        flow.submit(Mode::Import, 1)?;
+        Ok(flow)
+    }
+
+    fn submit(&mut self, mode: Mode, rounds: u64) -> Result<()> {
+        let job = [mode as u32, 0];
+        let round = |pass: &mut Pass| {
+            if !matches!(mode, Mode::Import) {
+                self.prepared.gather(pass, &self.gathers, &job);
+            }
+            pass.run(&self.apply, self.groups, &job);
+            pass.run(&self.total, 1, &job);
+        };
+        let status = self.timeline.run_and_read::<u32>(&self.status, |pass| (0..rounds).for_each(|_| round(pass)))?;
+        (self.state.round, self.going) = (status[0], status[1] > 0);
+        Ok(())
+    }
+
+    fn put_back(&mut self) -> Result<&DeviceVertices> {
+        self.timeline.run(|pass| pass.run(&self.export, self.groups, &()))?;
+        Ok(&self.state)
+    }
+}
+
+impl Stepper<Edges> for Flow {
+    fn advance(&mut self, steps: u64) -> Result<Progress> {
+        self.timeline.take_busy();
+        let mut done = 0;
+        while self.going && done < steps {
+            let before = self.state.round;
+            self.submit(Mode::Round, (steps - done).min(LONGEST_STRIDE))?;
+            done += u64::from(self.state.round.wrapping_sub(before));
+        }
+        Ok(Progress { finished: !self.going, ..Progress::of(done, self.timeline.take_busy()) })
+    }
+
+    fn repeat(&mut self, runs: u64) -> Result<Option<(Progress, Duration)>> {
+        self.timeline.take_busy();
+        let start = Instant::now();
+        self.submit(Mode::Forced, runs)?;
+        Ok(Some((Progress::of(runs, self.timeline.take_busy()), start.elapsed())))
+    }
+
+    fn totals(&mut self) -> Result<Vertices> {
+        self.put_back()?.clone().download(&self.gpu)
+    }
+
+    fn export(&mut self) -> Result<Held<Edges>> {
+        Ok(Held::Device(self.put_back()?.clone()))
+    }
+
+    fn edit(&mut self, &[vertex, value]: &[u32; 2]) -> Result<()> {
+        self.put_back()?.clone().values.write(&self.gpu, vertex as usize, &[value])?;
+        self.status.write(&self.gpu, 1, &[1u32])?;
+        self.submit(Mode::Import, 1)
+    }
+}
