@@ -6,7 +6,9 @@
 use std::path::Path;
 
 use super::scan::{self, Fault, Parsed};
-use super::{lammps_data, lammps_dump, lenia, life, macrocell, matrix_market, nist, plaintext, rle, xyz};
+use super::{
+    dimacs, gml, lammps_data, lammps_dump, lenia, life, macrocell, matrix_market, nist, plaintext, rle, xml, xyz,
+};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Format {
@@ -20,6 +22,10 @@ pub enum Format {
     Xyz,
     Nist,
     MatrixMarket,
+    Dimacs,
+    GraphMl,
+    Gexf,
+    Gml,
     EdgeList,
 }
 
@@ -45,8 +51,9 @@ const fn foreign(name: &'static str, extensions: Words, openings: Words, remedy:
 
 const AS_RLE: &str = "save it as RLE, as Golly does";
 const AS_XYZ: &str = "convert it to extended XYZ";
-const AS_EDGES: &str = "export it as an edge list or as Matrix Market";
-const AS_KNOWN: &str = "open a cell pattern, a PNG, XYZ, a LAMMPS or NIST file, an edge list or Matrix Market";
+const AS_EDGES: &str = "export it as an edge list, GraphML, GEXF or GML";
+const AS_KNOWN: &str =
+    "open a cell pattern, a PNG, XYZ, a LAMMPS or NIST file, an edge list, Matrix Market, DIMACS, GraphML, GEXF or GML";
 
 const FOREIGN: &[Foreign] = &[
     foreign(
@@ -65,13 +72,11 @@ const FOREIGN: &[Foreign] = &[
     foreign("MCell", &["mcl"], &["#mcell"], AS_RLE),
     foreign("PDB, GRO and CIF", &["pdb", "gro", "cif"], &["cryst1"], AS_XYZ),
     foreign("DCD, XTC, TRR, GSD and ASE trajectory", &["dcd", "xtc", "trr", "gsd", "traj"], &[], AS_XYZ),
-    foreign("DIMACS", &["gr", "col", "dimacs"], &[], AS_EDGES),
-    foreign("GML", &["gml"], &["creator \"", "graph ["], AS_EDGES),
-    foreign("GraphML and GEXF", &["graphml", "gexf"], &["<graphml", "<gexf"], AS_EDGES),
+    foreign("Gephi project", &["gephi"], &[], AS_EDGES),
     foreign("Pajek", &["net", "paj"], &["*vertices", "*network"], AS_EDGES),
     foreign("Graphviz", &["dot", "gv"], &["digraph ", "graph {"], AS_EDGES),
     foreign("adjacency list", &["adjlist", "graph", "metis", "sif"], &[], AS_EDGES),
-    foreign("XML and HTML", &["xml", "html"], &["<?xml", "<!doctype", "<html"], AS_KNOWN),
+    foreign("HTML and XML (other than GraphML and GEXF)", &["xml", "html"], &["<?xml", "<!doctype", "<html"], AS_KNOWN),
     foreign("JSON (other than Lenia's)", &["jsonl"], &["{", "["], AS_KNOWN),
 ];
 
@@ -80,12 +85,12 @@ fn foreign_extension(extension: &str) -> Option<&'static Foreign> {
 }
 
 /// A file's name in lower case, without the `.gz` that says nothing about its format.
-fn file_name(name: &str) -> String {
+pub fn file_name(name: &str) -> String {
     let file = Path::new(name).file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     file.strip_suffix(".gz").unwrap_or(&file).into()
 }
 
-fn extension(file: &str) -> &str {
+pub fn extension(file: &str) -> &str {
     file.rsplit_once('.').map_or("", |(_, extension)| extension)
 }
 
@@ -119,6 +124,14 @@ pub fn format(name: &str, bytes: &[u8], text: &str, notes: &mut Vec<String>) -> 
     // These are unmistakable whatever the name: Golly's own collection has RLE in `.lif` files.
     if matrix_market::recognise(&head) {
         return Ok(Format::MatrixMarket);
+    } else if xml::has_root(&head, "graphml") {
+        return Ok(Format::GraphMl);
+    } else if xml::has_root(&head, "gexf") {
+        return Ok(Format::Gexf);
+    } else if gml::recognise(&head) {
+        return Ok(Format::Gml);
+    } else if dimacs::recognise(&head) {
+        return Ok(Format::Dimacs);
     } else if lammps_data::recognise(&head) {
         return Ok(Format::LammpsData);
     } else if lammps_dump::recognise(&head) {
@@ -135,6 +148,10 @@ pub fn format(name: &str, bytes: &[u8], text: &str, notes: &mut Vec<String>) -> 
         "json" => return Ok(Format::Lenia),
         "xyz" | "extxyz" if !nist::recognise(&head) => return Ok(Format::Xyz),
         "dump" | "lammpstrj" => return Ok(Format::LammpsDump),
+        "gr" | "col" | "clq" | "dimacs" => return Ok(Format::Dimacs),
+        "graphml" => return Ok(Format::GraphMl),
+        "gexf" => return Ok(Format::Gexf),
+        "gml" => return Ok(Format::Gml),
         _ => {}
     }
     if let Some(foreign) = by_name.or_else(|| foreign_content(&head)) {
@@ -146,7 +163,7 @@ pub fn format(name: &str, bytes: &[u8], text: &str, notes: &mut Vec<String>) -> 
         "data" | "lmp" => Format::LammpsData,
         _ if nist::recognise(&head) => Format::Nist,
         "e" => {
-            notes.push("a `.v` file beside this one is not read, so nodes without edges are left out".into());
+            notes.push("there is no `.v` file beside this one, so nodes without edges are left out".into());
             Format::EdgeList
         }
         _ if file.starts_with("data.") && !super::EXTENSIONS.contains(&extension) => Format::LammpsData,
@@ -183,21 +200,10 @@ fn cellular(head: &[&str]) -> Option<Format> {
 
 fn foreign_content(head: &[&str]) -> Option<&'static Foreign> {
     let first = head[0].to_lowercase();
-    let is_dimacs = |line: &&str| {
-        matches!(line.split_whitespace().collect::<Vec<_>>()[..], ["p", _, nodes, edges]
-            if scan::whole(nodes).and(scan::whole(edges)).is_some())
-    };
-    let extension = if head.iter().find(|line| !line.starts_with('c')).is_some_and(is_dimacs) {
-        "gr"
-    } else if head.starts_with(&["graph", "["]) {
-        "gml"
-    } else {
-        // A title in brackets is not JSON.
-        let title = first.strip_prefix('[').is_some_and(|rest| rest.starts_with(char::is_alphabetic));
-        let opens = |opening: &&str| first.starts_with(opening) && !(title && *opening == "[");
-        return FOREIGN.iter().find(|foreign| foreign.openings.iter().any(opens));
-    };
-    foreign_extension(extension)
+    // A title in brackets is not JSON.
+    let title = first.strip_prefix('[').is_some_and(|rest| rest.starts_with(char::is_alphabetic));
+    let opens = |opening: &&str| first.starts_with(opening) && !(title && *opening == "[");
+    FOREIGN.iter().find(|foreign| foreign.openings.iter().any(opens))
 }
 
 impl Foreign {

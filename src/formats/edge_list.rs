@@ -5,22 +5,32 @@
 
 mod layout;
 mod nodes;
+mod numbers;
+mod plain;
 pub(super) mod rows;
 #[cfg(test)]
 mod tests;
 
 use layout::{Layout, is_comment};
 pub(super) use layout::{filled, split};
-use nodes::Nodes;
+pub(super) use nodes::Nodes;
+use plain::Shape;
 use rows::{BLANKS, Fields, Rows};
 
 use super::EdgeList;
-use super::scan::{self, Fault, Parsed};
-
-/// Plain pairs are looked up this many at a time, so that their cache misses overlap.
-const BATCH: usize = 1024;
+use super::graph::{self, Directions, Tally, Weights};
+use super::scan::{self, Fault, Parsed, quote};
 
 pub fn parse(text: &str, notes: &mut Vec<String>) -> Parsed<EdgeList> {
+    parse_among(Nodes::new(), text, notes)
+}
+
+/// Reads the edges of a graph whose `nodes` another file has declared.
+pub fn parse_among(mut nodes: Nodes, text: &str, notes: &mut Vec<String>) -> Parsed<EdgeList> {
+    let declared = nodes.ids.len();
+    if declared > 0 && scan::lines(text).all(|(_, line)| is_comment(line)) {
+        return Ok(EdgeList { ids: nodes.ids, ..EdgeList::default() });
+    }
     let layout = Layout::of(text, notes)?;
     let claims = Claims::read(text, layout.first_line)?;
     let mut rows = Rows::new(text, layout.separator);
@@ -28,26 +38,32 @@ pub fn parse(text: &str, notes: &mut Vec<String>) -> Parsed<EdgeList> {
         rows.skip_line();
     }
     let header = layout.header.as_ref();
-    let type_column = header.and_then(|names| names.iter().position(|name| name.eq_ignore_ascii_case("type")));
+    let (type_column, weight_column) = (layout.column(&["type"]), layout.weight_column());
+    let weight_name = weight_column
+        .map(|at| {
+            header
+                .and_then(|names| names.get(at))
+                .filter(|name| !name.is_empty())
+                .map_or((at + 1).to_string(), |name| quote(name))
+        })
+        .unwrap_or_default();
+    let (mut weights, mut directions) = (Weights::new(weight_name.clone()), Directions::default());
     let mut widths = Widths { first: None, narrowest: usize::MAX, widest: 0 };
-    let mut nodes = Nodes::for_file_of(text.len());
-    let (mut edges, mut fields, mut pairs) = (Vec::new(), Vec::new(), Vec::new());
-    let (mut comments, mut first_comment) = (0, None);
-    let (mut directed_rows, mut undirected_rows) = (false, false);
+    let (mut edges, mut fields, mut comments) = (Vec::new(), Vec::new(), Tally::default());
+    let (mut plain_width, mut has_attributes) = (None, false);
 
-    while !rows.rest().is_empty() {
-        if layout.ends == [0, 1] && widths.narrowest == 2 {
-            pairs.extend(std::iter::from_fn(|| rows.read_number_pair()).take(BATCH));
-            if !pairs.is_empty() {
-                edges.extend(pairs.drain(..).map(|pair| pair.map(|number| nodes.by_number(number))));
-                continue;
-            }
+    loop {
+        if let Some(width) = plain_width.take() {
+            let shape = Shape { separator: layout.separator, width, weight_column };
+            plain::read(&mut rows, shape, &mut nodes, &mut edges, &mut weights);
+        }
+        if rows.rest().is_empty() {
+            break;
         }
         let line = rows.line;
         let start = rows.rest().trim_start_matches([' ', '\t', '\u{feff}']);
         if is_comment(start) && !is_hashtag(start, &layout) {
-            comments += 1;
-            first_comment.get_or_insert(line);
+            comments.add(line);
             rows.skip_line();
             continue;
         }
@@ -57,31 +73,53 @@ pub fn parse(text: &str, notes: &mut Vec<String>) -> Parsed<EdgeList> {
             continue;
         }
         widths.check(line, &fields, &layout, rows.rest().is_empty() && !text.ends_with(['\n', '\r']))?;
-        if let Some(kind) = type_column.and_then(|column| fields.get(column)) {
-            directed_rows |= kind.eq_ignore_ascii_case("directed");
-            undirected_rows |= kind.eq_ignore_ascii_case("undirected");
+        if let Some(attributes) = attributes(&start[..start.len().saturating_sub(rows.rest().len())]) {
+            has_attributes = true;
+            weights.set(edges.len(), line, attribute_weight(attributes).unwrap_or_default());
+        } else if let Some(field) = weight_column.and_then(|column| fields.get(column)) {
+            weights.set(edges.len(), line, field);
         }
-        let [from, to] = layout.ends.map(|end| std::mem::take(&mut fields[end]));
+        directions.set(edges.len(), type_column.and_then(|column| graph::direction(fields.get(column)?)));
+        let [from, to] = layout.ends.map(|end| &fields[end]);
         edges.push([nodes.by_field(line, from)?, nodes.by_field(line, to)?]);
+        // Rows of numbers as wide as this one would pass the same checks, and change none of the widths.
+        let is_plain = layout.ends == [0, 1] && filled(&fields) == fields.len();
+        plain_width = (is_plain && rows::leading_number(rows.rest().as_bytes()).is_some()).then_some(fields.len());
     }
 
-    if edges.is_empty() {
+    if edges.is_empty() && declared == 0 {
         return Err(Fault::in_file("the file has no edges"));
     }
     claims.check(edges.len() as u64, nodes.ids.len() as u64, text, notes)?;
-    if widths.widest > 2 {
+    let source = if has_attributes { "the attribute `weight`".into() } else { format!("column {weight_name}") };
+    let has_weights = !weights.is_empty();
+    let weights = weights.finish(edges.len(), Some(format!("read weights from {source}")), notes);
+    if widths.widest > 2 + usize::from(has_weights) + usize::from(!directions.is_empty()) {
         let [from, to] = layout.ends.map(|end| end + 1);
-        notes.push(format!("read edges from columns {from} and {to}, and ignored the others, weights included"));
+        let remedy = if has_weights { "" } else { "; a column of weights is called `weight`" };
+        notes.push(format!("read edges from columns {from} and {to}, and ignored further columns{remedy}"));
     }
-    if let Some(line) = first_comment {
-        notes.push(format!("skipped comment lines among the edges: {comments}, from line {line}"));
+    notes.extend(comments.note("skipped comment lines among the edges"));
+    if declared > 0 && nodes.ids.len() > declared {
+        let (count, first) = (nodes.ids.len() - declared, quote(&nodes.ids.get(declared as u32)));
+        notes.push(format!("added nodes that edges name but the `.v` file does not: {count}, from {first}"));
     }
     nodes.note_doubts(notes);
-    if directed_rows && undirected_rows {
-        notes.push("ignored the Type column, which mixes directed and undirected edges".into());
-    }
-    let directed = if directed_rows != undirected_rows { Some(directed_rows) } else { claims.directed };
-    Ok(EdgeList { ids: nodes.ids, edges, directed })
+    let mut graph = EdgeList { ids: nodes.ids, edges, weights, directed: claims.directed, ..EdgeList::default() };
+    directions.settle(&mut graph, notes);
+    Ok(graph)
+}
+
+/// The inside of the `{'weight': 2}` with which NetworkX ends a row.
+fn attributes(row: &str) -> Option<&str> {
+    let (_, inside) = row.trim_end().strip_suffix('}')?.split_once('{')?;
+    (inside.is_empty() || inside.starts_with(['\'', '"'])).then_some(inside)
+}
+
+fn attribute_weight(attributes: &str) -> Option<&str> {
+    let (_, rest) = attributes.split_once("'weight':").or_else(|| attributes.split_once("\"weight\":"))?;
+    // NumPy's numbers print as `np.float64(2.0)`.
+    rest.split([',', ')']).next()?.rsplit('(').next()
 }
 
 /// Under a CSV header, `#rust,#gpu` is an edge between two hashtags.
@@ -169,17 +207,9 @@ impl Claims {
         Ok(claims)
     }
 
-    /// Published counts are often wrong, so too few edges are an error only in a file that also stops mid-line.
     fn check(&self, edges: u64, nodes: u64, text: &str, notes: &mut Vec<String>) -> Parsed<()> {
-        match self.edges {
-            Some((stated, line)) if edges < stated && !text.ends_with(['\n', '\r']) => {
-                scan::check_count(line, "edges", stated, edges)?;
-            }
-            Some((stated, line)) if edges != stated => {
-                let doubt = if edges < stated { ": it may be cut short" } else { "" };
-                notes.push(format!("line {line} says {stated} edges, but the file has {edges}{doubt}"));
-            }
-            _ => {}
+        if let Some((stated, line)) = self.edges {
+            graph::check_edge_count(line, stated, edges, text, notes)?;
         }
         if let Some(stated) = self.nodes.filter(|&stated| stated != nodes) {
             notes.push(format!("the header says {stated} nodes, but the edges name {nodes}"));

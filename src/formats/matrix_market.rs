@@ -1,10 +1,8 @@
 //! A square Matrix Market matrix as a graph: the entry in row i and column j is an edge from node i to node j.
 
-use super::EdgeList;
+use super::graph::{self, Weights, index};
 use super::scan::{self, Fault, Parsed, quote};
-
-/// How many more nodes than its entries could touch a matrix may declare. Each takes memory that no row pays for.
-const MAX_ISOLATED: u64 = 1 << 22;
+use super::{EdgeList, Ids};
 
 /// What the first line says of the entries.
 struct Banner {
@@ -14,7 +12,7 @@ struct Banner {
     values: usize,
     /// Only one triangle is stored.
     mirrored: bool,
-    /// A dense triangle leaves out the diagonal.
+    /// The other triangle has the opposite sign, and a dense one leaves out the diagonal.
     skew: bool,
 }
 
@@ -64,13 +62,14 @@ pub fn parse(text: &str, notes: &mut Vec<String>) -> Parsed<EdgeList> {
     let (size_line, size) = rows.next().ok_or_else(|| Fault::in_file("the file ends before the matrix's size"))?;
     let (nodes, declared) = read_size(size_line, size, &banner)?;
 
-    let mut edges = Vec::new();
+    let (mut edges, mut weights) = (Vec::new(), Weights::new(if banner.dense { "1" } else { "3" }.into()));
     let mut places = (0..nodes).flat_map(|column| {
         let first = if banner.mirrored { column + u32::from(banner.skew) } else { 0 };
         (first..nodes).map(move |row| [row, column])
     });
     let indices = if banner.dense { 0 } else { 2 };
-    let (mut found, mut fields) = (0, Vec::new());
+    let (mut found, mut fields, mut mirrors) = (0, Vec::new(), Vec::new());
+    let mut has_extras = false;
     for (line, row) in rows {
         fields.clear();
         fields.extend(scan::fields(row));
@@ -81,6 +80,7 @@ pub fn parse(text: &str, notes: &mut Vec<String>) -> Parsed<EdgeList> {
             return Err(Fault::at(line, cause));
         }
         found += 1;
+        has_extras |= fields.len() > width;
         let edge = if banner.dense {
             let nonzero = |so_far, field: &&str| Ok(so_far | (scan::number(line, "the value", field)? != 0.0));
             let present = fields.iter().try_fold(false, nonzero)?;
@@ -89,20 +89,32 @@ pub fn parse(text: &str, notes: &mut Vec<String>) -> Parsed<EdgeList> {
             Some([index(line, fields[0], nodes)?, index(line, fields[1], nodes)?])
         };
         if let Some([from, to]) = edge {
+            let value = if banner.values == 1 { fields[indices] } else { "" };
+            weights.set(edges.len(), line, value);
             edges.push([from, to]);
             if banner.mirrored && from != to {
+                weights.set(edges.len(), line, value);
+                mirrors.extend(banner.skew.then_some(edges.len()));
                 edges.push([to, from]);
             }
         }
     }
     scan::check_count(size_line, "entries", declared, found)?;
-    if banner.dense {
-        notes.push("read each value of the array that is not zero as an edge, without its weight".into());
-    } else if banner.values > 0 {
-        notes.push("ignored the matrix's values: every stored entry is an edge, even a zero".into());
+    let mut weights = weights.finish(edges.len(), None, notes);
+    if let Some(weights) = &mut weights {
+        mirrors.into_iter().for_each(|edge| weights[edge] = -weights[edge]);
     }
-    let ids = (1..=nodes).map(|id| id.to_string()).collect();
-    Ok(EdgeList { ids, edges, directed: Some(!banner.mirrored) })
+    if banner.dense {
+        notes.push("read each value of the array that is not zero as an edge".into());
+    } else if weights.as_ref().is_some_and(|weights| weights.contains(&0.0)) {
+        notes.push("read each stored zero as an edge of weight 0".into());
+    }
+    if banner.values > 1 {
+        notes.push("read no weights, because the values are complex".into());
+    } else if has_extras {
+        notes.push(format!("ignored the values of a `pattern`: write `real` on line {banner_line} to have weights"));
+    }
+    Ok(EdgeList { ids: Ids::from_one(nodes), edges, weights, directed: Some(!banner.mirrored), ..EdgeList::default() })
 }
 
 /// The number of nodes and the number of entries.
@@ -117,27 +129,13 @@ fn read_size(line: usize, text: &str, banner: &Banner) -> Parsed<(u32, u64)> {
     if rows != columns {
         return Err(Fault::at(line, format!("the matrix is {rows} × {columns}, not square, so it is not a graph")));
     }
-    let nodes = u32::try_from(rows).ok().filter(|&nodes| nodes > 0);
-    let nodes =
-        nodes.ok_or_else(|| Fault::at(line, format!("{rows} nodes are outside the limit of 1 to {}", u32::MAX)))?;
+    let nodes = graph::declared_nodes(line, rows)?;
     let entries = entries.unwrap_or(match (banner.mirrored, banner.skew) {
         (false, _) => rows * rows,
         (true, false) => rows * (rows + 1) / 2,
         (true, true) => rows * (rows - 1) / 2,
     });
-    if rows.saturating_sub(entries.saturating_mul(2)) > MAX_ISOLATED {
-        let cause =
-            format!("{rows} nodes with {entries} entries are past the limit of {MAX_ISOLATED} nodes without edges");
-        return Err(Fault::at(line, cause));
-    }
     Ok((nodes, entries))
-}
-
-fn index(line: usize, field: &str, nodes: u32) -> Parsed<u32> {
-    match scan::whole(field) {
-        Some(index) if (1..=u64::from(nodes)).contains(&index) => Ok(index as u32 - 1),
-        _ => Err(Fault::at(line, format!("the index {} is not a whole number from 1 to {nodes}", quote(field)))),
-    }
 }
 
 #[cfg(test)]
@@ -151,7 +149,7 @@ mod tests {
     #[test]
     fn a_stored_zero_is_an_edge_and_isolated_nodes_stay() {
         let graph = read("coordinate real general\n% a comment\n4 4 2\n3 1 0.0\n1 2 -1e3\n").unwrap();
-        assert_eq!(graph.ids, ["1", "2", "3", "4"]);
+        assert_eq!((graph.ids, graph.weights), (Ids::from_one(4), Some(vec![0.0, -1000.0])));
         assert_eq!((graph.edges, graph.directed), (vec![[2, 0], [0, 1]], Some(true)));
     }
 
@@ -170,7 +168,8 @@ mod tests {
     #[test]
     fn arrays_go_down_the_columns() {
         assert_eq!(read("array integer general\n2 2\n0\n1\n0\n0\n").unwrap().edges, [[1, 0]]);
-        assert_eq!(read("array real skew-symmetric\n3 3\n0\n0\n2\n").unwrap().edges, [[2, 1], [1, 2]]);
+        let skew = read("array real skew-symmetric\n3 3\n0\n0\n2\n").unwrap();
+        assert_eq!((skew.edges, skew.weights), (vec![[2, 1], [1, 2]], Some(vec![2.0, -2.0])));
     }
 
     #[test]
@@ -180,9 +179,9 @@ mod tests {
             ("coordinate real general\n2 2 2\n1 1 1\n", 2, "cut short"),
             ("coordinate real general\n2 2 1\n1 1", 3, "3 columns"),
             ("coordinate pattern general\n2 2 1\n0 1\n", 3, "from 1 to 2"),
-            ("coordinate pattern general\n4000000000 4000000000 1\n1 1\n", 2, "limit"),
-            ("coordinate pattern general\n4000000000 4000000000 4000000000\n1 1\n", 2, "cut short"),
-            ("array real general\n4000000000 4000000000\n1\n", 2, "cut short"),
+            ("coordinate pattern general\n134217729 134217729 1\n1 1\n", 2, "limit"),
+            ("coordinate pattern general\n134217728 134217728 4000000000\n1 1\n", 2, "cut short"),
+            ("array real general\n134217728 134217728\n1\n", 2, "cut short"),
             ("coordinate real lower\n", 1, "`lower`"),
         ] {
             let fault = read(text).unwrap_err();

@@ -9,10 +9,16 @@ mod canvas;
 mod cell;
 mod columns;
 mod detect;
+mod dimacs;
 mod edge_list;
 mod elements;
 mod file;
 mod frames;
+mod gexf;
+mod gml;
+mod graph;
+mod graphml;
+mod ids;
 pub mod lammps_data;
 mod lammps_dump;
 mod lenia;
@@ -21,6 +27,7 @@ mod macrocell;
 mod matrix_market;
 mod nist;
 pub mod node_table;
+mod pair;
 mod plaintext;
 pub mod png;
 pub mod rle;
@@ -29,6 +36,7 @@ mod scan;
 mod table;
 #[cfg(test)]
 mod tests;
+mod xml;
 pub mod xyz;
 
 use std::borrow::Cow;
@@ -37,6 +45,7 @@ use std::path::Path;
 pub use atomic_write::write_atomically;
 use detect::Format;
 pub use file::bytes;
+pub use ids::Ids;
 pub use lenia::fractions;
 use scan::{Fault, Parsed};
 pub use table::Table;
@@ -69,6 +78,16 @@ pub const EXTENSIONS: &[&str] = &[
     "el",
     "wel",
     "e",
+    "v",
+    "gr",
+    "co",
+    "col",
+    "clq",
+    "dimacs",
+    "graphml",
+    "gexf",
+    "gml",
+    "xml",
     "gz",
 ];
 
@@ -166,14 +185,20 @@ pub struct Atoms {
 }
 
 /// A graph as its file records it.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct EdgeList {
-    /// Each node's id as the file spells it, in order of first appearance.
-    pub ids: Vec<String>,
+    /// In order of declaration, or else of first appearance.
+    pub ids: Ids,
     /// Indices into `ids`. Loops and repeats are kept.
     pub edges: Vec<[u32; 2]>,
-    /// What the file says, if it says.
+    /// One per edge: finite, possibly negative or zero, and 1 where only other edges have one.
+    pub weights: Option<Vec<f32>>,
+    /// What the file says, if it says. A file that mixes both kinds is directed, with its undirected edges both ways.
     pub directed: Option<bool>,
+    /// The file's coordinates with y upwards, if every node has finite ones.
+    pub places: Option<Vec<[f32; 2]>>,
+    /// One per node, if the file has names to show apart from the ids.
+    pub labels: Option<Vec<String>>,
 }
 
 /// Reads a file of any format that [`parse`] knows, also gzipped. Of a trajectory, it takes the first frame.
@@ -183,7 +208,11 @@ pub fn read(path: &Path) -> Result<Loaded> {
 
 /// Reads one frame of a file, counted from 0, or back from the end if negative. A file without frames has one.
 pub fn read_frame(path: &Path, frame: i64) -> Result<Loaded> {
-    parse(&path.display().to_string(), &bytes(path)?, frame)
+    let name = path.display().to_string();
+    match pair::read(path)? {
+        Some(graph) => frames::index(frame, 1).map(|_| graph).map_err(|fault| located(&name, fault)),
+        None => parse(&name, &bytes(path)?, frame),
+    }
 }
 
 /// Reads any text or CSV file as a [`Data::Table`], also one that [`read`] would take for an edge list.
@@ -244,6 +273,10 @@ fn parse_as(format: Format, text: &str, frame: i64, notes: &mut Vec<String>) -> 
         Format::Xyz => xyz::parse(text, frame, notes).map(Data::Atoms),
         Format::Nist => nist::parse(text, notes).map(Data::Atoms),
         Format::MatrixMarket => matrix_market::parse(text, notes).map(Data::Graph),
+        Format::Dimacs => dimacs::parse(text, notes).map(Data::Graph),
+        Format::GraphMl => graphml::parse(text, notes).map(Data::Graph),
+        Format::Gexf => gexf::parse(text, notes).map(Data::Graph),
+        Format::Gml => gml::parse(text, notes).map(Data::Graph),
         Format::EdgeList => edge_list::parse(text, notes).map(Data::Graph),
     }
 }

@@ -1,19 +1,28 @@
-//! One value per node, as CSV that is safe to open in a spreadsheet.
+//! Values per node, as CSV that is safe to open in a spreadsheet.
 
 use std::io;
 
 use super::scan;
 
-/// Writes the header `id,<column>` and a row for each (id, value).
-pub fn write(out: &mut dyn io::Write, column: &str, rows: impl Iterator<Item = (String, String)>) -> io::Result<()> {
-    writeln!(out, "id,{}", quoted(column.to_owned()))?;
-    for (id, value) in rows {
-        writeln!(out, "{},{}", quoted(inert(id)), quoted(value))?;
+/// Writes the header `id,<columns>` and a row for each id with its values.
+pub fn write(
+    out: &mut dyn io::Write,
+    columns: &[String],
+    rows: impl Iterator<Item = (String, Vec<String>)>,
+) -> io::Result<()> {
+    let header = ("id".to_owned(), columns.to_vec());
+    for (id, values) in std::iter::once(header).chain(rows) {
+        write!(out, "{}", quoted(inert(id)))?;
+        for value in values {
+            write!(out, ",{}", quoted(inert(value)))?;
+        }
+        writeln!(out)?;
     }
     Ok(())
 }
 
-/// Ids come from other people's files. An apostrophe makes a spreadsheet show a formula as text.
+/// Ids come from other people's files, and turn up in column names and values too. An apostrophe makes a spreadsheet
+/// show a formula as text.
 fn inert(id: String) -> String {
     let formula = id.trim_start().starts_with(['=', '+', '-', '@']) && scan::finite(&id).is_none();
     if formula || id.starts_with(['\t', '\r']) { format!("'{id}") } else { id }
@@ -32,8 +41,12 @@ mod tests {
     fn ids_are_quoted_and_never_formulas() {
         let ids = ["a", "Doe, \"J\"", "=1+1", " @SUM(A1)", "-2+3", "-7", "x;=1"];
         let mut out = Vec::new();
-        write(&mut out, "rank", ids.iter().map(|id| (id.to_string(), "-0.5".to_owned()))).unwrap();
+        let rows = ids.iter().map(|id| (id.to_string(), vec!["-0.5".into(), "=b".into()]));
+        write(&mut out, &["rank".into(), "=a,b".into()], rows).unwrap();
         let cells = ["a", "\"Doe, \"\"J\"\"\"", "'=1+1", "' @SUM(A1)", "'-2+3", "-7", "\"x;=1\""];
-        assert_eq!(String::from_utf8(out).unwrap(), format!("id,rank\n{},-0.5\n", cells.join(",-0.5\n")));
+        assert_eq!(
+            String::from_utf8(out).unwrap(),
+            format!("id,rank,\"'=a,b\"\n{},-0.5,'=b\n", cells.join(",-0.5,'=b\n"))
+        );
     }
 }

@@ -9,6 +9,9 @@ pub struct Fault {
 
 pub type Parsed<T> = Result<T, Fault>;
 
+/// How deep the elements of XML and the lists of GML may nest.
+pub const MAX_DEPTH: usize = 128;
+
 impl Fault {
     pub fn at(line: usize, cause: impl Into<String>) -> Self {
         Self { line: Some(line), cause: cause.into() }
@@ -141,6 +144,11 @@ pub fn check_count(line: usize, things: &str, declared: u64, found: u64) -> Pars
     }
     let hint = if found < declared { ": it is cut short, or the count is wrong" } else { "" };
     Err(Fault::at(line, format!("the number of {things} is given as {declared}, but the file has {found}{hint}")))
+}
+
+/// The fault of nesting past [`MAX_DEPTH`].
+pub fn too_deep(line: usize) -> Fault {
+    Fault::at(line, format!("this is nested past the limit of {MAX_DEPTH} levels"))
 }
 
 /// A row's width, for a message.

@@ -8,7 +8,7 @@ mod layout;
 #[cfg(test)]
 mod tests;
 
-use cell::Decimals;
+pub(super) use cell::Decimals;
 pub(super) use layout::is_one_column;
 use layout::{Layout, Records};
 

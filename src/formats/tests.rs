@@ -7,6 +7,7 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 
+use super::graph::tests::{DIMACS, GEXF, GML, GRAPHML};
 use super::*;
 
 const RLE: &str = "#N Glider\nx = 3, y = 3, rule = B3/S23\nbo$2bo$\n3o!\n";
@@ -31,7 +32,7 @@ const MACROCELL: &str = "[M2]\n#R B3/S23\n$$$$$$.*$..*$\n***$\n4 1 0 2 0\n5 0 0 
 const MULTISTATE: &str = "[M2]\n#R /2/3\n1 0 1 2 0\n2 1 0 0 1\n3 2 2 0 0\n4 0 3 3 0\n";
 const LENIA: &str = "[{\"code\":\">1\"},\n{\"name\":\"Blob\",\n\
     \"params\":{\"R\":5,\"T\":10,\"b\":\"1/2,1\",\"m\":0.2,\"s\":0.03},\"cells\":\".pA$2yO!\"}]\n";
-const SAMPLES: [(&str, &str); 17] = [
+const SAMPLES: [(&str, &str); 21] = [
     ("a.cells", CELLS),
     ("a.lif", LIFE_105),
     ("a.life", LIFE_106),
@@ -49,6 +50,10 @@ const SAMPLES: [(&str, &str); 17] = [
     ("a.mtx", ARRAY),
     ("a.txt", SNAP),
     ("a.csv", CSV),
+    ("a.gr", DIMACS),
+    ("a.graphml", GRAPHML),
+    ("a.gexf", GEXF),
+    ("a.gml", GML),
 ];
 
 const TABLES: [(&str, &str); 2] =
@@ -147,10 +152,8 @@ fn other_formats_are_refused_by_name_or_content() {
         ("jsonl", "[\n{\"a\": 1}]\n", "JSON"),
         ("mcl", "#MCell 4.20\n#L .A$A\n", "MCell"),
         ("pdb", "CRYST1 4.0 4.0 4.0\n", "PDB"),
-        ("gr", "c roads\np sp 2 1\na 1 2 5\n", "DIMACS"),
-        ("gml", "graph\n[\ndirected 1\n]\n", "GML"),
-        ("graphml", "<graphml xmlns=\"\">\n", "GraphML"),
-        ("GEXF", "<gexf version=\"1.3\">\n", "GEXF"),
+        ("net", "*Vertices 2\n", "Pajek"),
+        ("XML", "<?xml version=\"1.0\"?>\n<svg/>\n", "XML"),
     ] {
         for file in [&format!("a.{extension}"), "a.txt"] {
             let message = refusal(file, content);
@@ -193,7 +196,7 @@ fn every_format_is_read_gzipped() {
     let packed = gzipped(b"x,y\n1,2\n");
     let Data::Table(table) = read_table(&saved("a.csv.gz", &packed)).unwrap().data else { panic!("not a table") };
     assert_eq!(table.numbers("y"), Ok(vec![2.0]));
-    assert!(read(&saved("a.gml.gz", &packed)).unwrap_err().to_string().contains("GML"));
+    assert!(read(&saved("a.pdb.gz", &packed)).unwrap_err().to_string().contains("PDB"));
     for end in 2..packed.len() {
         assert!(read(&saved("a.gz", &packed[..end])).unwrap_err().to_string().contains("gzip data is damaged"));
     }
@@ -244,7 +247,12 @@ fn check(data: &Data) {
                 _ = table.numbers(&column);
             }
         }
-        Data::Graph(graph) => assert!(graph.edges.iter().flatten().all(|&end| (end as usize) < graph.ids.len())),
+        Data::Graph(EdgeList { ids, edges, weights, places, labels, .. }) => {
+            assert!(!ids.is_empty() && edges.iter().flatten().all(|&end| (end as usize) < ids.len()));
+            assert!(weights.iter().all(|weights| weights.len() == edges.len()));
+            assert!(places.iter().map(Vec::len).chain(labels.iter().map(Vec::len)).all(|count| count == ids.len()));
+            assert!(weights.iter().flatten().chain(places.iter().flatten().flatten()).all(|value| value.is_finite()));
+        }
     }
 }
 
@@ -289,6 +297,13 @@ const PIECES: &[&str] = &[
     "“",
     "1e-320",
     "\nITEM: ATOMS ",
+    "<",
+    "/>",
+    "&",
+    "<node id='1'>",
+    "</graph>",
+    "graph [ ",
+    "\nv 1 2 3\n",
 ];
 
 proptest! {
@@ -311,6 +326,8 @@ proptest! {
         if let Ok(loaded) = parse_table(name, &bytes) {
             check(&loaded.data);
         }
+        _ = dimacs::places(&text(&bytes), 1);
+        _ = edge_list::Nodes::declared(&text(&bytes), &mut Vec::new());
         if let Ok(cells) = parse_cells(name, &text(&bytes)) {
             check(&Data::Cells(cells));
         }

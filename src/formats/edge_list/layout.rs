@@ -1,6 +1,7 @@
 //! Works out from the first rows how an edge list is laid out: its separator, its title and header, and its columns.
 
 use super::rows::{BLANKS, Fields, Rows};
+use crate::formats::graph::WEIGHT_NAMES;
 use crate::formats::scan::{self, Fault, Parsed, quote};
 
 const SAMPLE_ROWS: usize = 200;
@@ -23,6 +24,8 @@ const ENDS: [[&str; 2]; 8] = [
 ];
 /// Columns that mark a table of nodes, or a table of edges that has lost an end.
 const NOT_ENDS: [&str; 3] = ["weight", "label", "type"];
+/// Words in the names of columns that hold numbers, but no weights.
+const NOT_WEIGHTS: [&str; 9] = ["id", "key", "index", "label", "type", "kind", "year", "date", "timestamp"];
 
 pub struct Layout<'a> {
     pub separator: u8,
@@ -90,6 +93,33 @@ impl<'a> Layout<'a> {
             ));
         }
         Ok(Self { separator, first_line: line + usize::from(has_header), header, ends })
+    }
+
+    /// The column whose name is one of `names`, the earliest of them first.
+    pub fn column(&self, names: &[&str]) -> Option<usize> {
+        names.iter().find_map(|name| self.others().find(|(_, other)| simplified(other) == *name)).map(|(at, _)| at)
+    }
+
+    /// The column named as a weight, or else the only other one. Without a header, it is the third.
+    pub fn weight_column(&self) -> Option<usize> {
+        if self.header.as_ref().is_none_or(|header| filled(header) == 2) {
+            return Some(2);
+        }
+        let has_word = |name: &str, words: &[&str]| {
+            name.split(|c: char| !c.is_alphanumeric()).any(|word| words.contains(&word.to_lowercase().as_str()))
+        };
+        let holds_name = || self.others().find(|(_, name)| has_word(name, &WEIGHT_NAMES));
+        let only = || {
+            let mut candidates = self.others().filter(|(_, name)| !has_word(name, &NOT_WEIGHTS));
+            candidates.next().filter(|_| candidates.next().is_none())
+        };
+        self.column(&WEIGHT_NAMES).or_else(|| Some(holds_name().or_else(only)?.0))
+    }
+
+    /// The named columns apart from the ends.
+    fn others(&self) -> impl Iterator<Item = (usize, &str)> {
+        let names = self.header.iter().flatten().map(|name| name.as_ref()).enumerate();
+        names.filter(|&(at, name): &(usize, &str)| !self.ends.contains(&at) && !name.is_empty())
     }
 }
 

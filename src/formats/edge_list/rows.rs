@@ -61,18 +61,10 @@ impl<'a> Rows<'a> {
         Ok(())
     }
 
-    /// Reads a row that is exactly two plain numbers, as nearly all rows of large files are, without splitting it.
-    pub fn read_number_pair(&mut self) -> Option<[u64; 2]> {
-        let (from, rest) = leading_number(self.rest.as_bytes())?;
-        let (&between, rest) = rest.split_first()?;
-        let (to, rest) = leading_number(rest)?;
-        let ending = scan::line_ending(rest);
-        if ending == 0 || !(between == self.separator || (self.separator == BLANKS && between == b'\t')) {
-            return None;
-        }
-        self.rest = &self.rest[self.rest.len() - rest.len() + ending..];
-        self.line += 1;
-        Some([from, to])
+    /// Moves past whole lines that were read in another way.
+    pub fn skip(&mut self, bytes: usize, lines: usize) {
+        self.rest = &self.rest[bytes..];
+        self.line += lines;
     }
 
     fn advance_to(&mut self, is_end: impl Fn(u8) -> bool) -> &'a str {
@@ -125,12 +117,27 @@ impl<'a> Rows<'a> {
 }
 
 /// The number that `bytes` starts with and what follows, if printing the number gives the same digits.
+#[inline(always)]
 pub fn leading_number(bytes: &[u8]) -> Option<(u64, &[u8])> {
     const MAX_DIGITS: usize = u64::MAX.ilog10() as usize;
-    let (mut number, mut digits) = (0, 0);
-    for byte in bytes.iter().take(MAX_DIGITS).take_while(|byte| byte.is_ascii_digit()) {
+    let (mut number, mut digits) = bytes.first_chunk().map_or((0, 0), |&word| leading_digits(word));
+    for byte in bytes[digits..].iter().take(MAX_DIGITS - digits).take_while(|byte| byte.is_ascii_digit()) {
         number = number * 10 + u64::from(byte - b'0');
         digits += 1;
     }
     (digits == 1 || (digits > 1 && bytes[0] != b'0')).then(|| (number, &bytes[digits..]))
+}
+
+/// The value and count of the digits that eight bytes start with, found in one word: pairs of digits are joined, then
+/// pairs of pairs, then the halves.
+#[inline(always)]
+fn leading_digits(word: [u8; 8]) -> (u64, usize) {
+    const BYTES: u64 = 0x0101_0101_0101_0101;
+    let values = u64::from_le_bytes(word) ^ (BYTES * b'0' as u64);
+    let not_digits = (values | values.wrapping_add(BYTES * 6)) & (BYTES * 0xf0);
+    let digits = not_digits.trailing_zeros() / 8;
+    let values = values.unbounded_shl(64 - 8 * digits);
+    let pairs = (values * 10 + (values >> 8)) & 0x00ff_00ff_00ff_00ff;
+    let fours = (pairs * 100 + (pairs >> 16)) & 0x0000_ffff_0000_ffff;
+    (fours.wrapping_mul(10_000).wrapping_add(fours >> 32) & 0xffff_ffff, digits as usize)
 }

@@ -1,4 +1,8 @@
+use proptest::prelude::*;
+use proptest::sample::select;
+
 use super::*;
+use crate::formats::tests::seeded;
 
 fn read(text: &str) -> (EdgeList, String) {
     let mut notes = Vec::new();
@@ -9,13 +13,13 @@ fn read(text: &str) -> (EdgeList, String) {
 /// The edges as `from>to`, by id.
 fn edges(text: &str) -> Vec<String> {
     let (graph, _) = read(text);
-    graph.edges.iter().map(|edge| edge.map(|end| graph.ids[end as usize].as_str()).join(">")).collect()
+    graph.edges.iter().map(|edge| edge.map(|end| graph.ids.get(end)).join(">")).collect()
 }
 
 #[test]
 fn ids_are_in_order_of_appearance_and_loops_and_repeats_stay() {
     let (graph, _) = read("9 2\n2 2\n9 2\n18446744073709551616 9000000000\n02 2.0\n9000000000 9\n");
-    assert_eq!(graph.ids, ["9", "2", "18446744073709551616", "9000000000", "02"]);
+    assert_eq!(graph.ids.iter().collect::<Vec<_>>(), ["9", "2", "18446744073709551616", "9000000000", "02"]);
     assert_eq!(graph.edges, [[0, 1], [1, 1], [0, 1], [2, 3], [4, 1], [3, 0]]);
 }
 
@@ -81,7 +85,7 @@ fn direction_is_what_the_file_says() {
         ("# Directed graph\n# (undirected, each edge saved twice)\n1 2\n", Some(false)),
         ("% sym unweighted\n1 2\n", Some(false)),
         ("Source,Target,Type\na,b,Undirected\n", Some(false)),
-        ("Source,Target,Type\na,b,Undirected\nb,c,Directed\n", None),
+        ("Source,Target,Type\na,b,Undirected\nb,c,Directed\n", Some(true)),
     ] {
         assert_eq!(read(text).0.directed, directed, "{text:?}");
     }
@@ -94,7 +98,10 @@ fn guesses_and_doubts_are_noted() {
         ("A long title\n1 2\n", "skipped line 1 as a title"),
         ("a b\nb c\n", "line 1 is an edge"),
         ("Al Bo\nbo. Cy\n", "`Bo` and `bo.`"),
-        ("1 2 7\n", "ignored the others"),
+        ("1 2 7\n", "weights from column 3"),
+        ("1 2 7 8\n", "ignored further columns"),
+        ("1 2 7\n2 3 x\n", "no weights, because on line 2"),
+        ("1;2;1,234\n", "`1,234` is ambiguous"),
         ("1 2\n2 3\nTotal 2\n", "`Total` on line 3"),
     ] {
         assert!(read(text).1.contains(note), "{:?}", read(text).1);
@@ -128,10 +135,58 @@ fn faults_name_their_line() {
 }
 
 #[test]
-fn plain_pairs_read_like_any_other_row() {
-    let rows = |padding: &str| -> String {
-        (0..3 * BATCH as u64).map(|n| format!("{} {}{padding}\r\n", n * 7919 % 1000, n.pow(3))).collect()
-    };
-    assert_eq!(read(&rows("")), read(&rows(" ")));
-    assert_eq!(parse(&(rows("") + "5\n"), &mut Vec::new()).unwrap_err().line, Some(3 * BATCH + 1));
+fn weights_as_people_save_them() {
+    for text in [
+        "1 2 0.5\n2 3\n",
+        "1 2 5e-1 1700000000\n2 3 1 1700000001\n",
+        "1;2;0,5\n2;3;1\n",
+        "1 2 {'kind': 'a', 'weight': 0.5}\n2 3 {}\n",
+        "1 2 {'weight': np.float64(0.5)}\n2 3 {'weight': 1}\n",
+        "WEIGHT,Source,Target,Cost\n\"0,5\",a,b,7\n,b,c,7\n",
+        "from,to,Year,Length (km),lanes\na,b,1990,0.5,2\nb,c,1991,1,2\n",
+        "from,to,Id,calls\na,b,7,0.5\nb,c,8,1\n",
+    ] {
+        assert_eq!(read(text).0.weights, Some(vec![0.5, 1.0]), "{text:?}");
+    }
+    for text in
+        ["1 2\n", "1 2 red\n", "1 2 1e39\n", "1 2 {}\n", "from,to,year\n1,2,1990\n", "1;2;1\n1;2;1.5\n2;3;0,5\n"]
+    {
+        assert_eq!(read(text).0.weights, None, "{text:?}");
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 100, ..seeded() })]
+
+    /// A blank at the end of each row keeps it from being read as plain.
+    #[test]
+    fn plain_rows_read_like_any_other(
+        rows in prop::collection::vec((0..40u64, 0..19u32, 0..400usize), 1..600),
+        weight in select(&["", "\t2", "\t-0.1", "\t1e-3\t5"]),
+        ending in select(&["\n", "\r\n", "\r\r\n", "\r"]),
+    ) {
+        let odd = ["007\t7", "7.0\t99999999999999999999", "# A comment", "", "1\t2\t0,5", "1\t2\t1e99", "a:\t9é"];
+        let text = |padding: &str| -> String {
+            let row = |&(id, digits, kind): &(u64, u32, usize)| match odd.get(kind) {
+                Some(odd) => format!("{odd}{padding}{ending}"),
+                None => format!("{id}\t{}{weight}{padding}{ending}", u64::MAX / 2 / 10u64.pow(digits) + id),
+            };
+            rows.iter().map(row).collect()
+        };
+        let [plain, padded] = ["", " "].map(|padding| {
+            let mut notes = Vec::new();
+            (parse(&text(padding), &mut notes), notes)
+        });
+        prop_assert_eq!(plain, padded);
+    }
+
+    #[test]
+    fn digits_are_read_as_their_number(
+        number: u64,
+        shift in 1..64u32,
+        rest in select(&["", ":23456789", "/1", "é 345678"]),
+    ) {
+        let text = format!("{}{rest}", number >> shift);
+        prop_assert_eq!(rows::leading_number(text.as_bytes()), Some((number >> shift, rest.as_bytes())));
+    }
 }

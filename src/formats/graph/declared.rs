@@ -1,0 +1,146 @@
+//! Builds a graph from a file that declares its nodes and gives named attributes to them and to edges.
+
+use foldhash::HashMap;
+
+use super::{Directions, Tally, WEIGHT_NAMES, Weights, check_id};
+use crate::formats::EdgeList;
+use crate::formats::scan::{self, Fault, Parsed};
+
+pub struct Declared {
+    /// The direction of edges that do not state their own.
+    pub directed: Option<bool>,
+    graph: EdgeList,
+    by_id: HashMap<String, u32>,
+    /// NaN where a coordinate is missing.
+    places: Vec<[f32; 2]>,
+    /// Empty where a label is missing.
+    labels: Vec<String>,
+    /// The edge, end, line and id of each end that came before its node.
+    early: Vec<(usize, usize, usize, String)>,
+    /// One for each of [`WEIGHT_NAMES`].
+    weights: [Weights; WEIGHT_NAMES.len()],
+    directions: Directions,
+    repeated: Tally,
+}
+
+impl Declared {
+    pub fn new() -> Self {
+        Self {
+            directed: None,
+            graph: EdgeList::default(),
+            by_id: HashMap::default(),
+            places: Vec::new(),
+            labels: Vec::new(),
+            early: Vec::new(),
+            weights: WEIGHT_NAMES.map(|name| Weights::new(format!("`{name}`"))),
+            directions: Directions::default(),
+            repeated: Tally::default(),
+        }
+    }
+
+    /// Declares a node, and returns its index.
+    pub fn node(&mut self, line: usize, id: Option<&str>) -> Parsed<u32> {
+        let id = id.filter(|id| !id.is_empty()).ok_or_else(|| Fault::at(line, "this node has no id"))?;
+        if let Some(&node) = self.by_id.get(id) {
+            self.repeated.add(line);
+            return Ok(node);
+        }
+        check_id(line, id)?;
+        let node = self.graph.ids.push(id);
+        self.by_id.insert(id.into(), node);
+        self.places.push([f32::NAN; 2]);
+        self.labels.push(String::new());
+        Ok(node)
+    }
+
+    /// Gives a node an attribute, named in lower case. All but its place and label are ignored.
+    pub fn describe(&mut self, node: u32, name: &str, value: &str) {
+        let (place, label) = (&mut self.places[node as usize], &mut self.labels[node as usize]);
+        let coordinate = || scan::finite(value.trim()).map_or(f32::NAN, |value| value as f32);
+        match name {
+            "x" => place[0] = coordinate(),
+            "y" => place[1] = coordinate(),
+            "longitude" | "lon" if place[0].is_nan() => place[0] = coordinate(),
+            "latitude" | "lat" if place[1].is_nan() => place[1] = coordinate(),
+            "label" | "name" if !value.trim().is_empty() && (name == "label" || label.is_empty()) => {
+                *label = value.split_whitespace().collect::<Vec<_>>().join(" ");
+            }
+            _ => {}
+        }
+    }
+
+    pub fn place(&mut self, node: u32, place: [f64; 2]) {
+        self.places[node as usize] = place.map(|coordinate| coordinate as f32);
+    }
+
+    pub fn edge(&mut self, line: usize, ends: [Option<&str>; 2], directed: Option<bool>) -> Parsed<()> {
+        let (edge, mut nodes) = (self.graph.edges.len(), [0; 2]);
+        for (end, name) in ["source", "target"].into_iter().enumerate() {
+            let id = ends[end].filter(|id| !id.is_empty());
+            let id = id.ok_or_else(|| Fault::at(line, format!("this edge has no {name}")))?;
+            match self.by_id.get(id) {
+                Some(&node) => nodes[end] = node,
+                None => self.early.push((edge, end, line, id.into())),
+            }
+        }
+        self.graph.edges.push(nodes);
+        self.directions.set(edge, directed);
+        Ok(())
+    }
+
+    /// Gives the latest edge an attribute, named in lower case. All but its weight are ignored.
+    pub fn weigh(&mut self, line: usize, name: &str, value: &str) {
+        if let (Some(edge), Some(weights)) = (self.graph.edges.len().checked_sub(1), self.weights(name)) {
+            weights.set(edge, line, value);
+        }
+    }
+
+    /// Gives an attribute to the edges that will have none of that name.
+    pub fn weigh_by_default(&mut self, line: usize, name: &str, value: &str) {
+        if let Some(weights) = self.weights(name) {
+            weights.set_default(line, value);
+        }
+    }
+
+    fn weights(&mut self, name: &str) -> Option<&mut Weights> {
+        WEIGHT_NAMES.iter().position(|&known| known == name).map(|at| &mut self.weights[at])
+    }
+
+    pub fn finish(mut self, notes: &mut Vec<String>) -> Parsed<EdgeList> {
+        let mut undeclared = Tally::default();
+        for (edge, end, line, id) in std::mem::take(&mut self.early) {
+            self.graph.edges[edge][end] = match self.by_id.get(&id) {
+                Some(&node) => node,
+                None => {
+                    undeclared.add(line);
+                    self.node(line, Some(&id))?
+                }
+            };
+        }
+        let Self { mut graph, places, mut labels, .. } = self;
+        if graph.ids.is_empty() {
+            return Err(Fault::in_file("the graph has no nodes"));
+        }
+        notes.extend(self.repeated.note("merged nodes that repeat an id"));
+        notes.extend(undeclared.note("added nodes that edges name but the file does not declare"));
+
+        if let Some((name, weights)) = WEIGHT_NAMES.iter().zip(self.weights).find(|(_, weights)| !weights.is_empty()) {
+            let found = (*name != "weight").then(|| format!("read weights from the attribute `{name}`"));
+            graph.weights = weights.finish(graph.edges.len(), found, notes);
+        }
+        match places.iter().filter(|place| place.iter().all(|coordinate| coordinate.is_finite())).count() {
+            0 => {}
+            all if all == places.len() => graph.places = Some(places),
+            some => notes.push(format!("ignored the coordinates, which only {some} of {} nodes have", places.len())),
+        }
+        if labels.iter().zip(graph.ids.iter()).any(|(label, id)| !label.is_empty() && *label != id) {
+            for (label, id) in labels.iter_mut().zip(graph.ids.iter()).filter(|(label, _)| label.is_empty()) {
+                *label = id.into();
+            }
+            graph.labels = Some(labels);
+        }
+        graph.directed = self.directed;
+        self.directions.settle(&mut graph, notes);
+        Ok(graph)
+    }
+}

@@ -1,0 +1,97 @@
+//! Walks through an XML document without building its tree, so neither size nor nesting can exhaust the stack.
+//!
+//! Only XML's own five entities and character references are expanded. Namespaces are ignored, as GEXF has many.
+
+use quick_xml::events::{BytesStart, Event};
+use quick_xml::{Reader, XmlVersion, escape};
+
+use super::scan::{self, Fault, MAX_DEPTH, Parsed, quote};
+
+/// Names are in lower case, without a namespace's prefix.
+pub struct Element {
+    pub name: String,
+    pub line: usize,
+    /// The text directly inside, which is complete at [`Step::Close`].
+    pub text: String,
+    attributes: Vec<(String, String)>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Step {
+    Open,
+    Close,
+}
+
+impl Element {
+    fn new(tag: &BytesStart, line: usize) -> quick_xml::Result<Self> {
+        let lower = |name: &[u8]| String::from_utf8_lossy(name).to_ascii_lowercase();
+        let mut attributes = Vec::new();
+        for attribute in tag.attributes().with_checks(false) {
+            let attribute = attribute?;
+            let value = attribute.normalized_value(XmlVersion::Implicit1_0)?;
+            attributes.push((lower(attribute.key.as_ref()), value.into()));
+        }
+        Ok(Self { name: lower(tag.local_name().as_ref()), line, text: String::new(), attributes })
+    }
+
+    pub fn get(&self, attribute: &str) -> Option<&str> {
+        self.attributes.iter().find(|(name, _)| name == attribute).map(|(_, value)| value.as_str())
+    }
+}
+
+/// Whether one of the first lines opens an element called `root`.
+pub fn has_root(head: &[&str], root: &str) -> bool {
+    let opens = |tag: &str| {
+        let name = tag.split(|c: char| c == '>' || c.is_whitespace()).next().unwrap_or_default();
+        name.rsplit(':').next().is_some_and(|name| name.eq_ignore_ascii_case(root))
+    };
+    head.iter().filter(|line| line.starts_with('<')).any(|line| line.split('<').take(10).any(opens))
+}
+
+/// Calls `visit` as each element opens and closes, with the elements around it, outermost first.
+pub fn walk(text: &str, mut visit: impl FnMut(Step, &Element, &[Element]) -> Parsed<()>) -> Parsed<()> {
+    let text = text.trim_start_matches('\u{feff}');
+    let mut reader = Reader::from_str(text);
+    reader.config_mut().expand_empty_elements = true;
+    let mut open: Vec<Element> = Vec::new();
+    let (mut line, mut counted) = (1, 0);
+    loop {
+        while counted < reader.buffer_position() as usize {
+            let ending = scan::line_ending(&text.as_bytes()[counted..]);
+            line += usize::from(ending > 0);
+            counted += ending.max(1);
+        }
+        let damaged = |cause: quick_xml::Error| {
+            let cause: String = cause.to_string().chars().filter(|c| !c.is_control()).take(200).collect();
+            Fault::at(line, format!("the XML is damaged or cut short: {cause}"))
+        };
+        let piece = match reader.read_event().map_err(damaged)? {
+            Event::Start(_) if open.len() == MAX_DEPTH => return Err(scan::too_deep(line)),
+            Event::Start(tag) => {
+                let element = Element::new(&tag, line).map_err(damaged)?;
+                visit(Step::Open, &element, &open)?;
+                open.push(element);
+                continue;
+            }
+            Event::End(_) => {
+                open.pop().map_or(Ok(()), |element| visit(Step::Close, &element, &open))?;
+                continue;
+            }
+            Event::Eof => break,
+            Event::Text(piece) => piece.decode(),
+            Event::CData(piece) => piece.decode(),
+            Event::GeneralRef(name) => {
+                let entity = format!("&{};", String::from_utf8_lossy(&name));
+                Ok(escape::unescape(&entity).map_err(|cause| damaged(cause.into()))?.into_owned().into())
+            }
+            _ => continue,
+        };
+        let piece = piece.map_err(|cause| damaged(cause.into()))?;
+        if let Some(element) = open.last_mut().filter(|element| !(element.text.is_empty() && piece.trim().is_empty())) {
+            element.text.push_str(&piece);
+        }
+    }
+    open.last().map_or(Ok(()), |element| {
+        Err(Fault::at(element.line, format!("{} is never closed: the file is cut short", quote(&element.name))))
+    })
+}
