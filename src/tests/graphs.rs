@@ -112,7 +112,9 @@ fn a_small_file_has_the_answers_worked_out_by_hand() {
     assert!(top[0] == "y" && (top[1].as_f64().unwrap() - 2.0 / 3.0).abs() < 1e-5, "{top}");
 
     let (mut components, saved) = (ended(&file.path, &["model.kind=components"]), fixture("out.csv", ""));
-    assert!(components.notes().ends_with(&["self-loops dropped: 1".into(), "parallel edges merged: 2".into()]));
+    assert!(
+        components.notes().ends_with(&["self-loops dropped: 1".into(), "repeated or mirrored edges merged: 2".into()])
+    );
     components.save(saved.path.as_ref()).unwrap();
     assert!(std::fs::read_to_string(&saved.path).unwrap().ends_with("d,007\n'=x,'=x\ny,'=x\n"));
     assert!(refusal(&file.path, &["model.source=7"]).contains("the source `7` is not a node"));
@@ -147,10 +149,14 @@ fn switching_changes_nothing() {
 
 #[test]
 fn a_repeated_search_is_a_whole_search() {
-    let expected = observed(&mut ended("wavefront", &["start.nodes=300"]));
-    for mut simulation in conforms("wavefront", &["start.nodes=300"], 2).into_iter().skip(1) {
-        simulation.repeat(1).unwrap().unwrap();
-        assert_eq!(observed(&mut simulation), expected);
+    // A deep one goes alone, and shallow ones together.
+    for (keys, runs) in [(["start.nodes=300", "start.generator=grid"], 1), (["start.nodes=300", "start.degree=40"], 3)]
+    {
+        let expected = observed(&mut ended("wavefront", &keys));
+        for mut simulation in conforms("wavefront", &keys, 2).into_iter().skip(1) {
+            assert_eq!([0; 2].map(|_| simulation.repeat(3).unwrap().unwrap().0.steps), [1, runs]);
+            assert_eq!(observed(&mut simulation), expected);
+        }
     }
 }
 

@@ -1,8 +1,8 @@
 // One round of the layout: `deposit`, `merge` for each level, `total`, `accelerate`, `advance`.
 //
-// An edge pulls with its length, and two vertices repel with the product of their masses over their distance. A mass is
-// one more than the number of springs. On each level of the pyramid a vertex feels the cells that are not next to its
-// own but whose parents are next to its parent, and on the finest it feels the near cells too.
+// An edge pulls with the square of its length, and two vertices repel with the product of their masses over their
+// distance. A mass is one more than the number of springs. On each level of the pyramid a vertex feels the cells that
+// are not next to its own but whose parents are next to its parent, and on the finest it feels the near cells too.
 //
 // These forces have no scale of their own. So repulsion is set to balance the springs, by the virial theorem, and the
 // picture is eased towards the middle of the unit square and towards one size.
@@ -19,9 +19,11 @@ const MARGIN = 0.25;
 // Steps of fixed point across a cell.
 const STEPS = 64.0;
 // The root of the mean squared distance from the middle.
-const SIZE = 0.29;
+const SIZE = 0.28;
 // The pull towards the middle, as a share of all pulls.
 const GRAVITY = 0.12;
+// What a vertex counts for in the means, beyond its springs.
+const LONER = 0.001;
 
 var<immediate> job: Job;
 // The vertices, and the finest level.
@@ -29,13 +31,13 @@ var<uniform> sizes: vec2<u32>;
 var<storage, read> starts: array<u32>;
 var<storage, read> springs: array<u32>;
 var<storage, read_write> places: array<vec2<f32>>;
-// The velocity, and the pull of the springs.
-var<storage, read_write> motion: array<vec4<f32>>;
+var<storage, read_write> velocities: array<vec2<f32>>;
+var<storage, read_write> pulls: array<vec4<f32>>;
 // For each of the finest cells, four words: the mass, and its moments within the cell.
 var<storage, read_write> deposits: array<atomic<u32>>;
 // Moments and mass.
 var<storage, read_write> pyramid: array<vec4<f32>>;
-// For each workgroup, the sums of place, squared radius and squared springs; after them, their means.
+// For each workgroup, the sums of place, squared radius and virial; after them, their means.
 var<storage, read_write> tallies: array<vec4<f32>>;
 
 alias Reduced = vec4<f32>;
@@ -75,13 +77,14 @@ fn deposit(thread: Thread) {
         atomicAdd(&deposits[at], mass_of(vertex));
         atomicAdd(&deposits[at + 1u], moments.x);
         atomicAdd(&deposits[at + 2u], moments.y);
-        var pull = vec3(0.0);
+        // The force, the stiffness, and this end's half of the virial.
+        var pull = vec4(0.0);
         for (var spring = starts[vertex]; spring < starts[vertex + 1u]; spring++) {
             let offset = places[springs[spring]] - place;
-            pull += vec3(offset, 0.5 * dot(offset, offset));
+            pull += vec4(offset, 2.0, 0.5 * dot(offset, offset)) * length(offset);
         }
-        motion[vertex] = vec4(motion[vertex].xy, pull.xy);
-        tally = vec4(place - 0.5, dot(place - 0.5, place - 0.5), pull.z);
+        pulls[vertex] = pull;
+        tally = vec4(vec3(place - 0.5, dot(place - 0.5, place - 0.5)) * (f32(mass_of(vertex)) - 1.0 + LONER), pull.w);
     }
     tally = workgroup_reduce(thread.local, tally);
     if thread.local == 0u && vertex < sizes.x {
@@ -118,7 +121,7 @@ fn total(thread: Thread) {
     }
     sum = workgroup_reduce(thread.local, sum);
     if thread.local == 0u {
-        tallies[groups] = sum / f32(sizes.x);
+        tallies[groups] = sum / (f32(starts[sizes.x]) + LONER * f32(sizes.x));
     }
 }
 
@@ -156,14 +159,17 @@ fn accelerate(thread: Thread) {
     let means = tallies[div_ceil(sizes.x, THREADS)];
     let mean_mass = f32(starts[sizes.x] + sizes.x) / f32(sizes.x);
     // For each unit of mass. The floor keeps a graph with no edges from having no forces at all.
-    let tension = means.w / mean_mass + 0.02 / f32(sizes.x);
+    let tension = means.w * (mean_mass - 1.0) / mean_mass + 0.003 * pow(f32(sizes.x), -1.5);
     let away = repulsion(vertex) * f32(1u << sizes.y) / (1.0 + 2.0 * MARGIN) / (mean_mass * f32(sizes.x));
-    let inwards = (0.5 - places[vertex]) / (SIZE * SIZE);
-    // Beyond the square, gravity wins over any repulsion.
-    let gravity = GRAVITY + 6.0 * smoothstep(0.42, 0.62, distance(places[vertex], vec2(0.5)));
-    let force = motion[vertex].zw / f32(mass_of(vertex)) + tension * (2.0 * (1.0 + GRAVITY) * away + gravity * inwards);
-    let velocity = 0.85 * motion[vertex].xy + 0.35 * force;
-    motion[vertex] = vec4(velocity / max(1.0, length(velocity) / 0.02), 0.0, 0.0);
+    // Near the edge of the square gravity wins over any repulsion, a little sooner for some vertices than for others.
+    let rim = 0.39 + 0.07 * fract(0.618034 * f32(vertex % 4096u));
+    let gravity = (GRAVITY + 4.0 * smoothstep(rim, rim + 0.2, distance(places[vertex], vec2(0.5)))) / (SIZE * SIZE);
+    // Loose parts at the rim push on nothing inside it, so the balance alone would let the rest shrink.
+    let swell = clamp(SIZE * inverseSqrt(means.z + 1e-6), 0.7, 2.0);
+    let weight = tension * f32(mass_of(vertex));
+    let force = pulls[vertex].xy + weight * (2.0 * (1.0 + GRAVITY) * swell * away + gravity * (0.5 - places[vertex]));
+    let velocity = 0.85 * velocities[vertex] + 0.35 * force / (pulls[vertex].z + 120.0 * weight);
+    velocities[vertex] = velocity / max(1.0, length(velocity) / 0.02);
 }
 
 @compute @workgroup_size(THREADS)
@@ -173,6 +179,6 @@ fn advance(thread: Thread) {
         let means = tallies[div_ceil(sizes.x, THREADS)];
         let growth = clamp(SIZE * inverseSqrt(means.z + 1e-6), 0.8, 1.25) - 1.0;
         let easing = 0.1 * (growth * (places[vertex] - 0.5) - means.xy) * f32(job.held >= sizes.x);
-        places[vertex] = select(places[vertex] + job.heat * (motion[vertex].xy + easing), job.hand, vertex == job.held);
+        places[vertex] = select(places[vertex] + job.heat * (velocities[vertex] + easing), job.hand, vertex == job.held);
     }
 }

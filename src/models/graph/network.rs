@@ -155,7 +155,9 @@ impl Network {
         }
         let edges = if input.file.is_some() { &self.list().edges[..] } else { return Ok(count) };
         let loops = edges.iter().filter(|[from, to]| from == to).count();
-        for (number, what) in [(loops, "self-loops dropped"), (edges.len() - loops - count, "parallel edges merged")] {
+        for (number, what) in
+            [(loops, "self-loops dropped"), (edges.len() - loops - count, "repeated or mirrored edges merged")]
+        {
             input.notes.extend((number > 0).then(|| format!("{what}: {number}")));
         }
         Ok(count)

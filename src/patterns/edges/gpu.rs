@@ -39,7 +39,7 @@ impl Direction {
 
 /// A spread that pushes along `outgoing`, pulls along `incoming`, or chooses between the two in each round.
 pub fn lists(gpu: &Gpu, outgoing: Option<&Rows>, incoming: Option<&Rows>) -> Result<Part> {
-    let (head, piece, spacing) = (tuned("edge_head", 16), tuned("edge_piece", 256), tuned("edge_spacing", 2));
+    let (head, piece, spacing) = (tuned("edge_head", 32), tuned("edge_piece", 512), tuned("edge_spacing", 2));
     let make = |rows: Option<&Rows>| rows.map(|rows| Direction::new(gpu, rows, head, piece)).transpose();
     let push = make(outgoing)?;
     let pull = if outgoing.map(std::ptr::from_ref) == incoming.map(std::ptr::from_ref) {

@@ -1,6 +1,6 @@
 //! A force-directed layout on the GPU, which runs beside whatever model and backend are stepping the graph.
 //!
-//! The forces are those of ForceAtlas2 (Jacomy and others, 2014). Repulsion comes from a pyramid of grids, so a round
+//! The forces are Fruchterman and Reingold's, with masses by degree. Repulsion comes from a pyramid of grids, so a round
 //! costs O(n log n). It starts from the distances to four far-apart pivots, which unfolds most graphs at once.
 
 use std::collections::VecDeque;
@@ -131,7 +131,8 @@ impl Layout {
                     )?,
                 )
                 .bind("springs", &gpu.array_of("springs", &springs)?)
-                .bind("motion", &gpu.array::<[f32; 4]>("motion", count as usize)?)
+                .bind("velocities", &gpu.array::<Vec2>("velocities", count as usize)?)
+                .bind("pulls", &gpu.array::<[f32; 4]>("pulls", count as usize)?)
                 .bind("deposits", &gpu.array::<u32>("deposits", 4 << (2 * levels))?)
                 .bind("pyramid", &gpu.array::<[f32; 4]>("pyramid", (4 << (2 * levels)) / 3)?)
                 .bind("tallies", &gpu.table("tallies", &vec![[0f32; 4]; count.div_ceil(THREADS) as usize + 1])?);

@@ -28,7 +28,7 @@ pub fn columns(rows: &Rows, tile: u32) -> Vec<Vec<[u32; 2]>> {
 
 /// A spread or a flow. A workgroup multiplies a piece of one tile's columns.
 pub fn blocks(gpu: &Gpu, rows: &Rows, tile: u32) -> Result<Part> {
-    let (tiles, longest) = (columns(rows, tile), tuned("block_piece", 512) as usize);
+    let (tiles, longest) = (columns(rows, tile), tuned("block_piece", 1024) as usize);
     let (mut pieces, mut first) = (Vec::new(), 0);
     for (index, columns) in (0..).zip(&tiles) {
         for (number, piece) in (0..).zip(columns.chunks(longest)) {

@@ -34,8 +34,15 @@ fn {{ way }}_along(vertex: u32, due: u32, first: u32, stride: u32, end: u32) -> 
 #for k in range(4)
     let reached{{ k }} = select(0u, due & open_lanes(other{{ k }}), first + {{ k }}u * stride < end);
 #endfor
+    // Loads of one word are merged and atomics on it are not, and the hubs share a few words.
 #for k in range(4)
-    touch(other{{ k }}, reached{{ k }});
+    var new{{ k }} = reached{{ k }};
+    if new{{ k }} != 0u {
+        new{{ k }} &= ~(atomicLoad(&touched[other{{ k }} / PER_WORD]) >> (other{{ k }} % PER_WORD * LANES));
+    }
+#endfor
+#for k in range(4)
+    touch(other{{ k }}, new{{ k }});
 #endfor
     return 0u;
 #else
@@ -51,6 +58,10 @@ fn {{ way }}(index: u32, lane: Lane) {
         let own = {{ way }}_pieces[index / SPACING];
         if {{ lanes_due }}(own.x) != 0u {
             piece = vec4(own, min({{ way }}_starts[own.x + 1u], own.y + PIECE), {{ lanes_due }}(own.x));
+#if way == "pull" and spread == "levels"
+            // A row starts with its hubs, which are the likeliest finds. What they give, the head will report.
+            piece.w &= ~pull_along(own.x, piece.w, pull_starts[own.x], 1u, own.y);
+#endif
         }
     }
     if index < counts.x && {{ lanes_due }}(index) != 0u {

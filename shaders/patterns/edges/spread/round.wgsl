@@ -16,10 +16,14 @@ var<storage, read_write> hooks: array<atomic<u32>>;
 // The edges of the vertices that have any of these bits of a word.
 fn edges_of(word: u32, bits: u32) -> u32 {
     var edges = 0u;
-    for (var left = bits; left != 0u;) {
-        let place = firstTrailingBit(left) / LANES;
-        edges += outgoing_starts[word * PER_WORD + place + 1u] - outgoing_starts[word * PER_WORD + place];
-        left &= ~(ALL_LANES << (place * LANES));
+    if bits != 0u {
+        // All at once, so that the loads overlap.
+#for place in range(32 // LANES + 1)
+        let start{{ place }} = outgoing_starts[min(word * PER_WORD + {{ place }}u, vertex_count)];
+#endfor
+#for place in range(32 // LANES)
+        edges += select(0u, start{{ place + 1 }} - start{{ place }}, (bits & (ALL_LANES << {{ place * LANES }}u)) != 0u);
+#endfor
     }
     return edges;
 }

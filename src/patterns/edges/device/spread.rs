@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 use bytemuck::{Pod, Zeroable};
 
 use super::{DeviceVertices, Prepared};
-use crate::error::Result;
-use crate::gpu::{Array, Kernel, Pass, Shader, Timeline};
+use crate::error::{Error, Result};
+use crate::gpu::{Array, Kernel, Pass, Shader, Timeline, tuned};
 use crate::patterns::edges::{Edges, PULL_SHARE, Spread, Vertices};
 use crate::patterns::{Held, Progress, Stepper};
 
@@ -24,21 +24,35 @@ struct Tally {
     last_round: u32,
 }
 
-pub struct Front {
+/// The kernels of a round.
+struct Round {
     prepared: Arc<Prepared>,
-    state: DeviceVertices,
-    rounds: Shader,
     gathers: Vec<Kernel>,
     hook: Option<Kernel>,
     settle: Kernel,
+    values: u32,
+}
+
+impl Round {
+    fn record(&self, pass: &mut Pass, round: u32) {
+        self.prepared.gather(pass, &self.gathers, &[round, 0]);
+        self.hook.iter().for_each(|hook| pass.each(hook, self.values, &()));
+        pass.each(&self.settle, self.values.div_ceil(32), &[round, 0]);
+    }
+}
+
+pub struct Front {
+    round: Round,
+    state: DeviceVertices,
+    rounds: Shader,
     export: Kernel,
     restart: Option<Kernel>,
     tallies: Array,
     timeline: Timeline,
     /// Vertices times lanes.
     values: u32,
-    /// The places of the sources of repeated searches, the next one first.
-    trials: Vec<u32>,
+    /// The places of the sources of repeated searches, the next one first, and how deep each is known to go.
+    trials: Vec<(u32, u32)>,
     finished: bool,
     stride: u32,
 }
@@ -76,13 +90,20 @@ impl Front {
         let begin = rounds.kernel("begin")?;
         timeline.run(|pass| pass.each(&begin, values.div_ceil(32), &[state.round, 0]))?;
         Ok(Self {
-            gathers: prepared.parts.iter().map(gather).collect::<Result<_>>()?,
-            hook: (spread == Spread::Labels).then(|| rounds.kernel("hook")).transpose()?,
-            settle: rounds.kernel("settle")?,
+            round: Round {
+                gathers: prepared.parts.iter().map(gather).collect::<Result<_>>()?,
+                hook: (spread == Spread::Labels).then(|| rounds.kernel("hook")).transpose()?,
+                settle: rounds.kernel("settle")?,
+                prepared,
+                values,
+            },
             export: rounds.kernel("put_back")?,
             restart: None,
-            trials: edges.trials.iter().map(|&source| edges.graph.arranged().places[source as usize]).collect(),
-            prepared,
+            trials: edges
+                .trials
+                .iter()
+                .map(|&source| (edges.graph.arranged().places[source as usize], u32::MAX))
+                .collect(),
             state,
             rounds,
             tallies,
@@ -102,11 +123,7 @@ impl Front {
             let rounds = self.state.round + 1..=self.state.round + left.min(self.stride.into()) as u32;
             let tallies = self.timeline.run_and_read::<Tally>(&self.tallies, |pass| {
                 first.take().into_iter().for_each(|first| first(pass));
-                for job in rounds.clone().map(|round| [round, 0]) {
-                    self.prepared.gather(pass, &self.gathers, &job);
-                    self.hook.iter().for_each(|hook| pass.each(hook, self.values, &job));
-                    pass.each(&self.settle, self.values.div_ceil(32), &job);
-                }
+                rounds.clone().for_each(|round| self.round.record(pass, round));
             })?;
             self.state.round = tallies[0].last_round;
             self.finished = self.state.round < *rounds.end();
@@ -129,16 +146,32 @@ impl Stepper<Edges> for Front {
         self.run(steps, |_| ())
     }
 
-    /// One whole search, from clearing the levels to hearing that it has ended.
-    fn repeat(&mut self, _: u64) -> Result<Option<(Progress, Duration)>> {
-        let Some(&source) = self.trials.first() else { return Ok(None) };
-        let restart = self.restart.take().map_or_else(|| self.rounds.kernel("restart"), Ok)?;
-        self.trials.rotate_left(1);
-        (self.state.round, self.finished, self.stride) = (0, false, FIRST_STRIDE);
+    /// Whole searches, each from the next source and from clearing the levels. They go one at a time until every source
+    /// is known to end within the rounds that are first queued for any search, and then back to back.
+    fn repeat(&mut self, runs: u64) -> Result<Option<(Progress, Duration)>> {
+        let Some(&(first, _)) = self.trials.first() else { return Ok(None) };
+        let kernel = self.restart.take().map_or_else(|| self.rounds.kernel("restart"), Ok)?;
+        self.restart = Some(kernel.clone());
         let (start, values) = (Instant::now(), self.values);
-        let busy = self.run(u64::MAX, |pass| pass.each(&restart, values, &[0, source]))?.busy;
-        self.restart = Some(restart);
-        Ok(Some((Progress::of(1, busy), start.elapsed())))
+        let restart = |pass: &mut Pass, source: u32| pass.each(&kernel, values, &[0, source]);
+        if self.trials.iter().any(|&(_, depth)| depth >= FIRST_STRIDE) || tuned("searches_alone", 0) == 1 {
+            (self.state.round, self.finished, self.stride) = (0, false, FIRST_STRIDE);
+            let busy = self.run(u64::MAX, |pass| restart(pass, first))?.busy;
+            self.trials[0].1 = self.state.round;
+            self.trials.rotate_left(1);
+            return Ok(Some((Progress::of(1, busy), start.elapsed())));
+        }
+        let runs = runs.next_multiple_of(self.trials.len() as u64);
+        let tallies = self.timeline.run_and_read::<Tally>(&self.tallies, |pass| {
+            for &(source, _) in self.trials.iter().cycle().take(runs as usize) {
+                restart(pass, source);
+                (1..=FIRST_STRIDE).for_each(|round| self.round.record(pass, round));
+            }
+        })?;
+        if tallies[0].last_round != self.state.round {
+            return Err(Error::Failed("a repeated search did not go as deep as it had alone".into()));
+        }
+        Ok(Some((Progress::of(runs, self.timeline.take_busy()), start.elapsed())))
     }
 
     fn totals(&mut self) -> Result<Vertices> {
