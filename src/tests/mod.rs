@@ -66,6 +66,11 @@ fn refusal(name: &str, overrides: &[&str]) -> String {
 
 /// Holds every backend to the reference for `steps` steps, and returns the simulations as they end.
 fn conforms(name: &str, overrides: &[&str], steps: u64) -> Vec<Simulation> {
+    conforms_without(None, name, overrides, steps)
+}
+
+/// The same without one tracer. Every rule makes kernels of its own, which a software driver is slow to compile.
+fn conforms_without(tracer: Option<Tracer>, name: &str, overrides: &[&str], steps: u64) -> Vec<Simulation> {
     let run = |(backend, machine): (Backend, Machine)| {
         let label = format!("{name} {overrides:?} on {backend} ({})", machine.path(backend).unwrap());
         let simulation = Simulation::new(scene(name, overrides), machine, Some(backend));
@@ -76,7 +81,11 @@ fn conforms(name: &str, overrides: &[&str], steps: u64) -> Vec<Simulation> {
         }
         simulation
     };
-    variants_for(&scene(name, overrides)).into_iter().map(run).collect()
+    variants_for(&scene(name, overrides))
+        .into_iter()
+        .filter(|variant| tracer.is_none() || variant.1.tracer != tracer)
+        .map(run)
+        .collect()
 }
 
 /// Runs `scene` through all backends in turn, three steps on each, with whole arrays and with arrays split at

@@ -105,7 +105,8 @@ fn index_level(thread: Thread, lane: Lane) {
 #if rays
     if present {
         let corner = plot_of((level.x + index) / 16u) + vec3(f32(own) + 0.5, f32(own) - 0.5, 4.0 * f32(rank) + 1.0);
-        primitives[level.x + index] = Triangle(corner, 0u, corner - vec3(17.0, 0.0, 0.0), corner + vec3(0.0, 17.0, 0.0));
+        let left = corner - vec3(17.0, 0.0, 0.0);
+        primitives[level.x + index] = Triangle(corner, 0u, left, 0.0, corner + vec3(0.0, 17.0, 0.0));
     }
 #else
     block_ranks[thread.local] = rank;

@@ -74,7 +74,7 @@ fn emit(thread: Thread) {
     if index < job.count {
         let digit = digit_at(index, known());
         let corner = vec3(f32(index / BLOCK), 0.0, select(f32(digit + 1u) / f32(NO_DIGIT), 2.0, digit == NO_DIGIT));
-        primitives[index] = Triangle(corner, digit, corner + vec3(0.5, 0.0, 0.0), corner + vec3(0.0, 0.5, 0.0));
+        primitives[index] = Triangle(corner, digit, corner + vec3(0.5, 0.0, 0.0), 0.0, corner + vec3(0.0, 0.5, 0.0));
     }
 }
 
