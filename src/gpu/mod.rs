@@ -12,6 +12,7 @@ pub(crate) mod tracer;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, RwLock};
+use std::time::{Duration, Instant};
 
 pub(crate) use array::Array;
 pub(crate) use caps::Caps;
@@ -164,6 +165,12 @@ impl Gpu {
         let (mapped, answer) = std::sync::mpsc::channel();
         encoder.map_buffer_on_submit(staging, wgpu::MapMode::Read, .., move |result| _ = mapped.send(result));
         let submission_index = Some(self.submit([encoder.finish()]));
+        // Being woken can take as long as a short submission. A software driver needs the core itself.
+        let watched = Duration::from_micros(if self.caps.software() { 0 } else { tuned("watch_us", 1000).into() });
+        let start = Instant::now();
+        while start.elapsed() < watched
+            && self.device.poll(wgpu::PollType::Poll).is_ok_and(|status| !status.is_queue_empty())
+        {}
         self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None }).map_err(|error| failed(&error))?;
         let answer = answer.recv();
         let value = staging.get_mapped_range(..).map(|view| read(&view));

@@ -149,14 +149,11 @@ fn switching_changes_nothing() {
 
 #[test]
 fn a_repeated_search_is_a_whole_search() {
-    // A deep one goes alone, and shallow ones together.
-    for (keys, runs) in [(["start.nodes=300", "start.generator=grid"], 1), (["start.nodes=300", "start.degree=40"], 3)]
-    {
-        let expected = observed(&mut ended("wavefront", &keys));
-        for mut simulation in conforms("wavefront", &keys, 2).into_iter().skip(1) {
-            assert_eq!([0; 2].map(|_| simulation.repeat(3).unwrap().unwrap().0.steps), [1, runs]);
-            assert_eq!(observed(&mut simulation), expected);
-        }
+    let keys = ["start.nodes=300", "start.generator=grid"];
+    let expected = observed(&mut ended("wavefront", &keys));
+    for mut simulation in conforms("wavefront", &keys, 2) {
+        assert_eq!(simulation.repeat(3).unwrap().unwrap().0.steps, 1);
+        assert_eq!(observed(&mut simulation), expected);
     }
 }
 

@@ -20,7 +20,9 @@ fn sum(cells: &[u32]) -> u64 {
 /// On a logarithmic scale, so that single edges show beside full blocks.
 fn pictures(split: &Split) -> [ColorImage; 2] {
     let most = split.dense.iter().chain(&split.sparse).chain(&split.unarranged).copied().max().unwrap_or(0).max(1);
-    let lit = |edges: u32, colour| theme::STAGE.lerp_to_gamma(colour, (edges as f32).ln_1p() / (most as f32).ln_1p());
+    let lit = |edges: u32, colour| {
+        theme::STAGE.lerp_to_gamma(colour, ((edges as f32).ln_1p() / (most as f32).ln_1p()).sqrt())
+    };
     let arranged = split.dense.iter().zip(&split.sparse).map(|(&dense, &sparse)| {
         lit(dense + sparse, theme::backend(if dense > sparse { Backend::Tensor } else { Backend::Rt }))
     });
@@ -47,7 +49,7 @@ impl Adjacency {
             });
             let total = (sum(&split.dense) + sum(&split.sparse)).max(1) as f64;
             for (cells, backend, what) in [
-                (&split.dense, Backend::Tensor, "in dense blocks, by products"),
+                (&split.dense, Backend::Tensor, "in blocks, by products"),
                 (&split.sparse, Backend::Rt, "left over, by rays"),
             ] {
                 let share = 100.0 * sum(cells) as f64 / total;

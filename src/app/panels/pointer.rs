@@ -11,6 +11,8 @@ use crate::render::Camera;
 
 /// How near the pointer must be to a node, in points.
 const NEAR: f32 = 12.0;
+/// The sources whose values a card shows.
+const SHOWN: usize = 3;
 
 #[derive(Default)]
 pub struct Pointer {
@@ -98,7 +100,10 @@ fn card(ui: &Ui, name: &str, at: Pos2, shown: &Shown, nodes: &Nodes) {
             ui.label(RichText::new(title).font(theme::strong(13.0)));
             let values: Vec<&str> =
                 shown.values.iter().map(|value| if value.is_empty() { "–" } else { value }).collect();
-            ui.label(theme::small(format!("{} {}", legend.value_name(), values.join(", "))));
+            ui.label(theme::small(format!("{} {}", legend.value_name(), values[..values.len().min(SHOWN)].join(", "))));
+            if values.len() > SHOWN {
+                ui.label(theme::small(format!("and {} more sources", values.len() - SHOWN)));
+            }
         });
     });
 }

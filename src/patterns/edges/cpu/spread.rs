@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU16, AtomicU32, Ordering::Relaxed};
+use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
@@ -24,6 +25,8 @@ pub struct Front {
     open_edges: u64,
     /// Otherwise: the least that each vertex has been offered.
     offers: Vec<AtomicU32>,
+    /// The sources of repeated searches, the next one first.
+    trials: Vec<u32>,
 }
 
 impl Front {
@@ -45,6 +48,7 @@ impl Front {
                 .map(|entry| u64::from(graph.outgoing.degree(entry.0)))
                 .sum(),
             offers: state.values.iter().filter(|_| !searches).map(|&value| AtomicU32::new(value)).collect(),
+            trials: edges.trials.clone(),
             round: state.round,
             values: state.values,
             graph,
@@ -155,6 +159,19 @@ impl Stepper<Edges> for Front {
             }
         });
         Ok(Progress { finished: self.active.is_empty(), ..Progress::of((self.round - first).into(), None) })
+    }
+
+    fn repeat(&mut self, _: u64) -> Result<Option<(Progress, Duration)>> {
+        let Some(&source) = self.trials.first() else { return Ok(None) };
+        self.trials.rotate_left(1);
+        let (start, rows) = (Instant::now(), &self.graph.outgoing);
+        self.values.fill(NONE);
+        self.open.fill(1);
+        (self.values[source as usize], self.open[source as usize]) = (0, 0);
+        (self.round, self.active) = (0, vec![(source, 1)]);
+        self.open_edges = rows.targets.len() as u64 - u64::from(rows.degree(source));
+        self.advance(u64::MAX)?;
+        Ok(Some((Progress::of(1, None), start.elapsed())))
     }
 
     fn totals(&mut self) -> Result<Vertices> {

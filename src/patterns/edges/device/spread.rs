@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 use bytemuck::{Pod, Zeroable};
 
 use super::{DeviceVertices, Prepared};
-use crate::error::{Error, Result};
-use crate::gpu::{Array, Kernel, Pass, Shader, Timeline, tuned};
+use crate::error::Result;
+use crate::gpu::{Array, Kernel, Pass, Shader, Timeline};
 use crate::patterns::edges::{Edges, PULL_SHARE, Spread, Vertices};
 use crate::patterns::{Held, Progress, Stepper};
 
@@ -51,8 +51,8 @@ pub struct Front {
     timeline: Timeline,
     /// Vertices times lanes.
     values: u32,
-    /// The places of the sources of repeated searches, the next one first, and how deep each is known to go.
-    trials: Vec<(u32, u32)>,
+    /// The places of the sources of repeated searches, the next one first.
+    trials: Vec<u32>,
     finished: bool,
     stride: u32,
 }
@@ -99,11 +99,7 @@ impl Front {
             },
             export: rounds.kernel("put_back")?,
             restart: None,
-            trials: edges
-                .trials
-                .iter()
-                .map(|&source| (edges.graph.arranged().places[source as usize], u32::MAX))
-                .collect(),
+            trials: edges.trials.iter().map(|&source| edges.graph.arranged().places[source as usize]).collect(),
             state,
             rounds,
             tallies,
@@ -146,32 +142,16 @@ impl Stepper<Edges> for Front {
         self.run(steps, |_| ())
     }
 
-    /// Whole searches, each from the next source and from clearing the levels. They go one at a time until every source
-    /// is known to end within the rounds that are first queued for any search, and then back to back.
-    fn repeat(&mut self, runs: u64) -> Result<Option<(Progress, Duration)>> {
-        let Some(&(first, _)) = self.trials.first() else { return Ok(None) };
-        let kernel = self.restart.take().map_or_else(|| self.rounds.kernel("restart"), Ok)?;
-        self.restart = Some(kernel.clone());
+    /// One whole search from the next source, from clearing the levels to hearing that it has ended.
+    fn repeat(&mut self, _: u64) -> Result<Option<(Progress, Duration)>> {
+        let Some(&source) = self.trials.first() else { return Ok(None) };
+        let restart = self.restart.take().map_or_else(|| self.rounds.kernel("restart"), Ok)?;
+        self.trials.rotate_left(1);
+        (self.state.round, self.finished, self.stride) = (0, false, FIRST_STRIDE);
         let (start, values) = (Instant::now(), self.values);
-        let restart = |pass: &mut Pass, source: u32| pass.each(&kernel, values, &[0, source]);
-        if self.trials.iter().any(|&(_, depth)| depth >= FIRST_STRIDE) || tuned("searches_alone", 0) == 1 {
-            (self.state.round, self.finished, self.stride) = (0, false, FIRST_STRIDE);
-            let busy = self.run(u64::MAX, |pass| restart(pass, first))?.busy;
-            self.trials[0].1 = self.state.round;
-            self.trials.rotate_left(1);
-            return Ok(Some((Progress::of(1, busy), start.elapsed())));
-        }
-        let runs = runs.next_multiple_of(self.trials.len() as u64);
-        let tallies = self.timeline.run_and_read::<Tally>(&self.tallies, |pass| {
-            for &(source, _) in self.trials.iter().cycle().take(runs as usize) {
-                restart(pass, source);
-                (1..=FIRST_STRIDE).for_each(|round| self.round.record(pass, round));
-            }
-        })?;
-        if tallies[0].last_round != self.state.round {
-            return Err(Error::Failed("a repeated search did not go as deep as it had alone".into()));
-        }
-        Ok(Some((Progress::of(runs, self.timeline.take_busy()), start.elapsed())))
+        let busy = self.run(u64::MAX, |pass| pass.each(&restart, values, &[0, source]))?.busy;
+        self.restart = Some(restart);
+        Ok(Some((Progress::of(1, busy), start.elapsed())))
     }
 
     fn totals(&mut self) -> Result<Vertices> {
