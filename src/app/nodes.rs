@@ -55,12 +55,14 @@ impl NodeStatus {
     /// Moves the layout, for at most about a third of the time.
     pub fn lay_out(&mut self, nodes: &Nodes) -> Result<()> {
         let start = Instant::now();
-        self.layout = nodes.layout.advance(2)?.map(|time| (time, nodes.layout.is_moving()));
+        let took = nodes.layout.advance(2);
         self.due = Some(start + LAYOUT_INTERVAL.max(3 * start.elapsed()));
+        self.layout = took?.map(|time| (time, nodes.layout.is_moving()));
         Ok(())
     }
 
     pub fn refresh(&mut self, gpu: &Gpu, nodes: &Nodes) -> Result<()> {
+        self.layout.take_if(|(_, moving)| *moving && !nodes.layout.is_moving());
         for slot in [&mut self.pointed, &mut self.found] {
             *slot = shown(gpu, nodes, slot.as_ref().map(|shown| shown.node))?;
         }

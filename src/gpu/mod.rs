@@ -48,6 +48,13 @@ pub struct Gpu {
     shared: Arc<Shared>,
 }
 
+/// wgpu's own handles can compare equal across instances.
+impl PartialEq for Gpu {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.shared, &other.shared) && self.binding_limit == other.binding_limit
+    }
+}
+
 #[derive(Default)]
 struct Shared {
     programs: Mutex<HashMap<u128, Arc<kernel::Program>>>,

@@ -76,7 +76,7 @@ pub struct Network {
     data: Arc<Data>,
     /// Undirected and directed, without weights and with.
     graphs: [OnceLock<Arc<Graph>>; 4],
-    layout: Mutex<Option<(wgpu::Device, Arc<Layout>)>>,
+    layout: Mutex<Option<(Gpu, Arc<Layout>)>>,
 }
 
 /// What a generator needs, and the most edges that it makes for each node.
@@ -208,11 +208,11 @@ impl Network {
 
     pub fn layout(&self, gpu: &Gpu, graph: &Graph) -> Result<Arc<Layout>> {
         let mut known = self.layout.lock().unwrap();
-        if let Some((_, layout)) = known.as_ref().filter(|known| known.0 == gpu.device) {
+        if let Some((_, layout)) = known.as_ref().filter(|known| known.0 == *gpu) {
             return Ok(layout.clone());
         }
         let layout = Layout::new(gpu, graph, self.list().places.as_deref().and_then(fitted))?;
-        Ok(known.insert((gpu.device.clone(), Arc::new(layout))).1.clone())
+        Ok(known.insert((gpu.clone(), Arc::new(layout))).1.clone())
     }
 }
 

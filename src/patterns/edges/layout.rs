@@ -157,7 +157,7 @@ impl Layout {
         else {
             return Ok(*took);
         };
-        let ((held, hand), start) = (held.map_or((NONE, Vec2::ZERO), |held| held), std::time::Instant::now());
+        let ((held, hand), start) = (held.unwrap_or((NONE, Vec2::ZERO)), std::time::Instant::now());
         timeline.run(|pass| {
             for round in 0..rounds {
                 let heat = (2.0 * (*left - round) as f32 / ROUNDS as f32).min(1.0);
@@ -176,7 +176,7 @@ impl Layout {
 
     /// Holds a vertex at a place, or lets go.
     pub fn hold(&self, held: Option<(u32, Vec2)>) -> Result<()> {
-        let mut progress = self.progress.lock().unwrap();
+        let (mut progress, held) = (self.progress.lock().unwrap(), held.filter(|held| held.0 < self.count));
         (progress.held, progress.left) = (held, progress.left.max(REHEATED * u32::from(self.kernels.is_some())));
         held.map_or(Ok(()), |(vertex, place)| self.places.write(&self.gpu, vertex as usize, &[place]))
     }

@@ -70,7 +70,7 @@ pub struct Prepared {
 }
 
 pub struct Cache {
-    key: (wgpu::Device, Unit, Discriminant<Task>, Option<Spread>, usize),
+    key: (Gpu, Unit, Discriminant<Task>, Option<Spread>, usize),
     prepared: Weak<Prepared>,
 }
 
@@ -111,7 +111,7 @@ fn parts(gpu: &Gpu, edges: &Edges, unit: Unit) -> Result<Vec<Part>> {
 
 fn prepare(gpu: &Gpu, edges: &Edges, unit: Unit) -> Result<Arc<Prepared>> {
     let spread = if let Task::Spread(spread) = edges.task { Some(spread) } else { None };
-    let key = (gpu.device.clone(), unit, discriminant(&edges.task), spread, edges.lanes);
+    let key = (gpu.clone(), unit, discriminant(&edges.task), spread, edges.lanes);
     let mut cache = edges.graph.cache.lock().unwrap();
     if let Some(prepared) = cache.as_ref().filter(|known| known.key == key).and_then(|known| known.prepared.upgrade()) {
         return Ok(prepared);
