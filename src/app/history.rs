@@ -34,6 +34,8 @@ impl Sample {
 #[derive(Debug, Clone, Copy)]
 pub struct Figures {
     pub step_seconds: f64,
+    /// Whether a few steps bear much of the cost, which a median would hide, so that the time is a mean.
+    pub uneven: bool,
     pub stamped: bool,
     pub steps_per_second: f64,
     pub power: Power,
@@ -75,7 +77,7 @@ impl History {
         }
     }
 
-    pub fn record(&mut self, backend: Backend, progress: Progress, wall: Duration, meter: &Meter) {
+    pub fn record(&mut self, backend: Backend, progress: Progress, wall: Duration, uneven: bool, meter: &Meter) {
         if progress.steps == 0 {
             return;
         }
@@ -100,10 +102,12 @@ impl History {
         let whole = &recent[usize::from(recent.len() > 1)..];
         let span = if recent.len() > 1 { newest.began - oldest.began } else { oldest.began.elapsed() };
         let busy: Duration = whole.iter().map(|sample| sample.busy).sum();
+        let median = Spread::of(recent.iter().map(|sample| sample.step_seconds()));
+        let mean = recent.iter().map(|sample| sample.busy.as_secs_f64()).sum::<f64>()
+            / recent.iter().map(|sample| sample.steps).sum::<u64>() as f64;
         let figures = Figures {
-            step_seconds: Spread::of(recent.iter().map(|sample| sample.step_seconds()))
-                .expect("there is a sample")
-                .median,
+            step_seconds: if uneven { mean } else { median.expect("there is a sample").median },
+            uneven,
             stamped: newest.stamped,
             steps_per_second: whole.iter().map(|sample| sample.steps).sum::<u64>() as f64 / span.as_secs_f64(),
             power: meter.power(backend, oldest.began, busy.as_secs_f64() / span.as_secs_f64()),

@@ -234,7 +234,8 @@ impl Runner {
         self.status.playing &= advanced.is_ok() && !self.simulation.finished();
         let (progress, wall) = advanced?;
         self.pacer.record(progress.steps, wall);
-        self.status.history.record(self.simulation.backend(), progress, wall, &self.meter);
+        let searches = matches!(self.status.picture, Some(Picture::Spheres(_)));
+        self.status.history.record(self.simulation.backend(), progress, wall, searches, &self.meter);
         Ok(())
     }
 

@@ -23,7 +23,8 @@ pub fn show(ui: &mut Ui, status: &Status, meter: &Meter) {
         headline(ui, figures.map(|figures| si(figures.step_seconds, "s")), "a step", &rate, colour);
         charts::step_times(ui, &status.history);
         let clock = if figures.is_some_and(|figures| figures.stamped) { "GPU timestamps" } else { "the wall clock" };
-        ui.label(theme::small(format!("Median by {clock}, drawing apart")));
+        let middle = if figures.is_some_and(|figures| figures.uneven) { "Mean" } else { "Median" };
+        ui.label(theme::small(format!("{middle} by {clock}, drawing apart")));
         if let Some((_, upkeep)) = status.history.upkeep.filter(|(backend, _)| *backend == status.backend) {
             lists(ui, &upkeep, colour);
         }

@@ -182,6 +182,8 @@ impl<R: PairRule> Stepper<Neighbours<R>> for Device {
                 _ => break,
             }
         }
+        // A search that is due belongs to these steps, and must not fall outside their time into the next picture.
+        self.refresh()?;
         Ok(Progress { upkeep: self.skin.upkeep, ..Progress::of(done, self.timeline.take_busy()) })
     }
 

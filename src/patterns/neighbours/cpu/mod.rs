@@ -162,10 +162,7 @@ impl<R: PairRule> Cpu<R> {
     }
 
     fn measure(&mut self) -> Result<Vec<Measured>> {
-        let start = Instant::now();
-        if self.refresh()? {
-            self.skin.count_search(start.elapsed());
-        }
+        self.refresh()?;
         let kick = if self.kick_owed { 0.5 * self.world.dt } else { 0.0 };
         let chunks = self.ids.par_chunks(CHUNK).enumerate();
         Ok(chunks
@@ -187,6 +184,11 @@ impl<R: PairRule> Stepper<Neighbours<R>> for Cpu<R> {
         })?;
         if done == 0 && steps > 0 {
             return Err(blown_up());
+        }
+        // A search that is due belongs to these steps, and must not fall outside their time into the next picture.
+        let start = Instant::now();
+        if self.refresh()? {
+            self.skin.count_search(start.elapsed());
         }
         Ok(Progress { upkeep: self.skin.upkeep, ..Progress::of(done, None) })
     }
