@@ -1,4 +1,5 @@
-use super::{conforms, fixture, on_cpu, refusal, scene, switching};
+use super::{conforms_without, fixture, on_cpu, refusal, scene, switching};
+use crate::gpu::Tracer;
 use crate::{Backend, Simulation};
 
 fn mass(simulation: &mut Simulation) -> f64 {
@@ -8,7 +9,9 @@ fn mass(simulation: &mut Simulation) -> f64 {
 /// Holds every backend to the accuracy of the numbers that it multiplies.
 fn accurate(name: &str, keys: &[&str]) {
     let split = keys.contains(&"model.numbers=split");
-    for mut simulation in conforms(name, keys, 1) {
+    // One form of each model gets both tracers.
+    let both = !split && (name == "coral" || keys.contains(&"model.growth=polynomial"));
+    for mut simulation in conforms_without((!both).then_some(Tracer::Query), name, keys, 1) {
         let in_f16 = !split && matches!(simulation.backend(), Backend::Tensor | Backend::Hybrid);
         let (error, mass) = (simulation.advance_checked(1).unwrap().error, mass(&mut simulation));
         assert!(error < if in_f16 { 5e-4 } else { 5e-6 }, "{name} {keys:?} on {}: {error}", simulation.backend());

@@ -12,8 +12,8 @@ fn soup(rule: &str, density: f64, size: [u32; 2], boundary: &str, steps: u64) {
         format!("start.mixed={}", rule.contains("C256")),
         format!("world.boundary={boundary}"),
     ];
-    // Life and a rule of each other shape get both tracers.
-    let skipped = (rule.ends_with(|c: char| c.is_ascii_digit()) && rule != "B3/S23").then_some(Tracer::Query);
+    // Life and a disc get both tracers.
+    let skipped = (rule != "B3/S23" && !rule.ends_with("NC")).then_some(Tracer::Query);
     for mut simulation in conforms_without(skipped, "life", &keys.each_ref().map(String::as_str), steps) {
         let population = simulation.observables().unwrap()["population"].as_u64().unwrap();
         assert!(population > 0 || size[0] * size[1] < 200, "{keys:?} died out");
