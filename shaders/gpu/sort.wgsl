@@ -32,7 +32,8 @@ var<storage, read> ranks: array<u32>;
 var<storage, read_write> totals: array<u32>;
 
 var<workgroup> histogram: array<atomic<u32>, DIGITS * {{ 1 if RANKED else THREADS // FEWEST_LANES }}>;
-var<workgroup> tally: array<atomic<u32>, DIGITS>;
+// The last counts missing keys. Under a branch, each load would wait for the one before.
+var<workgroup> tally: array<atomic<u32>, DIGITS + 1>;
 var<workgroup> bases: array<u32, DIGITS>;
 var<workgroup> destinations: array<u32, DIGITS>;
 var<workgroup> ordered: array<atomic<u32>, max(BLOCK, DIGITS * THREADS / FEWEST_LANES)>;
@@ -57,9 +58,7 @@ fn count(thread: Thread) {
         let key{{ k }} = keys[first + {{ k }}u * THREADS];
 #endfor
 #for k in range(KEYS_PER_THREAD)
-        if first + {{ k }}u * THREADS < job.count {
-            atomicAdd(&tally[digit_of(key{{ k }})], 1u);
-        }
+        atomicAdd(&tally[select(DIGITS, digit_of(key{{ k }}), first + {{ k }}u * THREADS < job.count)], 1u);
 #endfor
     }
     workgroupBarrier();
@@ -122,17 +121,19 @@ fn peers(lane: Lane, digit: u32, slot: u32) -> vec2<u32> {
 #endif
 }
 
-fn scatter_block(block: u32, thread: Thread, lane: Lane) {
+// `whole` is a constant, which frees all blocks but the last from their branches.
+fn scatter_block(block: u32, whole: bool, thread: Thread, lane: Lane) {
     let subgroups = select(THREADS / lanes(lane), 1u, RANKED);
     let first = block * BLOCK + lane.subgroup * lanes(lane) * KEYS_PER_THREAD + lane.index;
     let present = min(BLOCK, job.count - block * BLOCK);
+#set has = "(whole || first + %du * lanes(lane) < job.count)"
     let own_histogram = lane.subgroup % subgroups * DIGITS;
 
     // Missing keys sort to the end of the block and are never written.
     var held: array<u32, KEYS_PER_THREAD>;
     var places: array<u32, KEYS_PER_THREAD>;
 #for k in range(KEYS_PER_THREAD)
-    held[{{ k }}] = select(LAST_BITS, keys[first + {{ k }}u * lanes(lane)], first + {{ k }}u * lanes(lane) < job.count);
+    held[{{ k }}] = select(LAST_BITS, keys[first + {{ k }}u * lanes(lane)], {{ has | format(k) }});
 #endfor
 #if RANKED
 #for k in range(KEYS_PER_THREAD)
@@ -140,7 +141,8 @@ fn scatter_block(block: u32, thread: Thread, lane: Lane) {
 #endfor
     for (var digit = thread.local; digit < DIGITS; digit += THREADS) {
         let at = digit * job.stretches + block;
-        atomicStore(&histogram[digit], select(totals[digit], counts[at + u32(block + 1u < job.stretches)], block + 1u < job.stretches) - counts[at]);
+        let more = block + 1u < job.stretches;
+        atomicStore(&histogram[digit], select(totals[digit], counts[at + u32(more)], more) - counts[at]);
     }
 #else
     workgroupBarrier();
@@ -187,7 +189,7 @@ fn scatter_block(block: u32, thread: Thread, lane: Lane) {
 
 #for k in range(KEYS_PER_THREAD)
     places[{{ k }}] += atomicLoad(&histogram[own_histogram + digit_of(held[{{ k }}])]);
-    if !RANKED || first + {{ k }}u * lanes(lane) < job.count {
+    if !RANKED || {{ has | format(k) }} {
         atomicStore(&ordered[places[{{ k }}]], held[{{ k }}]);
     }
 #endfor
@@ -198,7 +200,7 @@ fn scatter_block(block: u32, thread: Thread, lane: Lane) {
         let place = {{ k }}u * THREADS + thread.local;
         let key = atomicLoad(&ordered[place]);
         targets[{{ k }}] = destinations[digit_of(key)] + place;
-        if place < present {
+        if whole || place < present {
             keys_out[targets[{{ k }}]] = key;
         }
     }
@@ -209,13 +211,13 @@ fn scatter_block(block: u32, thread: Thread, lane: Lane) {
     let value{{ k }} = values[first + {{ k }}u * lanes(lane)];
 #endfor
 #for k in range(KEYS_PER_THREAD)
-    if first + {{ k }}u * lanes(lane) < job.count {
+    if {{ has | format(k) }} {
         atomicStore(&ordered[places[{{ k }}]], value{{ k }});
     }
 #endfor
     workgroupBarrier();
 #for k in range(KEYS_PER_THREAD)
-    if {{ k }}u * THREADS + thread.local < present {
+    if whole || {{ k }}u * THREADS + thread.local < present {
         values_out[targets[{{ k }}]] = atomicLoad(&ordered[{{ k }}u * THREADS + thread.local]);
     }
 #endfor
@@ -236,7 +238,15 @@ fn scatter(thread: Thread, lane: Lane) {
         bases[digit] = smaller + sums.before + earlier;
         smaller += sums.total;
     }
-    for (var block = stretch * job.rounds; block < min((stretch + 1u) * job.rounds, div_ceil(job.count, BLOCK)); block++) {
-        scatter_block(block, thread, lane);
+    var block = stretch * job.rounds;
+    let end = min(block + job.rounds, div_ceil(job.count, BLOCK));
+    // A software driver would only take twice as long to compile.
+#if KEYS_PER_THREAD > 4
+    for (; block < min(end, job.count / BLOCK); block++) {
+        scatter_block(block, true, thread, lane);
+    }
+#endif
+    for (; block < end; block++) {
+        scatter_block(block, false, thread, lane);
     }
 }

@@ -4,6 +4,7 @@ use std::fmt::Write;
 use std::sync::Arc;
 
 use super::bands::{Split, band_name};
+use super::profile::Label;
 use super::shader::{Resource, Shader};
 use crate::error::{Error, Result};
 
@@ -11,6 +12,7 @@ use crate::error::{Error, Result};
 pub struct Kernel {
     pub(super) program: Arc<Program>,
     pub(super) bindings: wgpu::BindGroup,
+    pub(super) label: Label,
 }
 
 /// The part of a kernel that does not depend on which buffers are bound.
@@ -57,7 +59,7 @@ impl Kernel {
             layout: &program.pipeline.get_bind_group_layout(0),
             entries: &entries.collect::<Vec<_>>(),
         });
-        Ok(Self { program, bindings })
+        Ok(Self { program, bindings, label: (shader.stage, format!("{}: {entry}", shader.file).into()) })
     }
 }
 

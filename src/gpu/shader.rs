@@ -15,7 +15,7 @@ use minijinja::{Environment, Value};
 
 use crate::error::{Error, Result};
 
-use super::{Array, Gpu, Kernel};
+use super::{Array, Gpu, Kernel, Stage};
 
 static SOURCES: Dir = include_dir!("$CARGO_MANIFEST_DIR/shaders");
 
@@ -58,6 +58,7 @@ pub struct Shader {
     pub(super) file: String,
     pub(super) resources: BTreeMap<&'static str, Resource>,
     pub(super) checked: bool,
+    pub(super) stage: Stage,
     values: BTreeMap<&'static str, Value>,
 }
 
@@ -71,6 +72,7 @@ impl Gpu {
             resources: BTreeMap::new(),
             values: BTreeMap::new(),
             checked: true,
+            stage: Stage::Rule,
         }
         .define("FEWEST_LANES", fewest)
         .define("MOST_LANES", most)
@@ -82,6 +84,11 @@ impl Shader {
     /// Another file, with the same constants and resources.
     pub fn of(self, name: &str) -> Self {
         Self { file: format!("{name}.wgsl"), ..self }
+    }
+
+    /// What its kernels count as in a profile. Matrices and BVHs set their own.
+    pub fn stage(self, stage: Stage) -> Self {
+        Self { stage, ..self }
     }
 
     pub fn gpu(&self) -> &Gpu {
@@ -113,7 +120,7 @@ impl Shader {
     /// Turns on cooperative matrices, and returns the side of their tiles as well.
     pub fn with_matrices(self) -> Result<(Self, u32)> {
         let tile = self.gpu.caps.tile.clone().map_err(Error::Unavailable)?;
-        Ok((self.define("TILE", tile).trusted(), tile))
+        Ok((self.define("TILE", tile).stage(Stage::Products).trusted(), tile))
     }
 
     /// Vouches that workgroup memory is never indexed out of bounds. Vulkan guards buffers itself, so there the bounds

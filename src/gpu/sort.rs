@@ -3,7 +3,7 @@
 //! Eight bits a pass, least significant first. Each pass counts digits by block, scans the counts, and scatters, in
 //! three dispatches, so no workgroup ever waits for another.
 
-use super::{Array, Gpu, Kernel, Number, Pass, Shader, tuned};
+use super::{Array, Gpu, Kernel, Number, Pass, Shader, Stage, tuned};
 use crate::error::Result;
 
 const DIGIT_BITS: u32 = 8;
@@ -35,7 +35,7 @@ impl Sorter {
         let keys_per_thread = if gpu.caps.software() {
             4
         } else if long {
-            tuned("sort_keys", 36)
+            tuned("sort_keys", 32)
         } else {
             12
         };
@@ -52,6 +52,7 @@ impl Sorter {
         let ranks = ranked.then(|| column("ranks")).transpose()?;
         let shader = gpu
             .shader("gpu/sort")
+            .stage(Stage::Sort)
             .trusted()
             .define("number", number.name())
             .define("THREADS", threads)

@@ -4,13 +4,15 @@ use std::time::Duration;
 
 use bytemuck::Pod;
 
-use super::{Array, Gpu, Kernel};
+use super::profile::{self, Spans, Stage};
+use super::{Array, Gpu, Kernel, tuned};
 use crate::error::Result;
 
 const MOST_WORKGROUPS: u32 = 65_535;
 /// The start and the end of a submission, and of one part of it.
 const STAMPS: u32 = 4;
-const STAMP_BYTES: u64 = 8 * STAMPS as u64;
+/// Queries are resolved to multiples of this.
+const SPANS_AT: u64 = wgpu::QUERY_RESOLVE_BUFFER_ALIGNMENT;
 
 /// Commands being recorded. Consecutive dispatches share one compute pass.
 pub struct Pass {
@@ -19,11 +21,26 @@ pub struct Pass {
     encoder: wgpu::CommandEncoder,
     queries: Option<wgpu::QuerySet>,
     has_timed_part: bool,
+    gpu: Gpu,
+    /// The dispatches recorded, and the number at which they are sent ahead.
+    dispatches: u32,
+    send_at: u32,
+    spans: Option<Spans>,
 }
 
 impl Pass {
     pub fn new(gpu: &Gpu) -> Self {
-        Self { open: None, encoder: gpu.encoder(), queries: None, has_timed_part: false }
+        let (gpu, encoder) = (gpu.clone(), gpu.encoder());
+        Self {
+            open: None,
+            encoder,
+            queries: None,
+            has_timed_part: false,
+            gpu,
+            dispatches: 0,
+            send_at: u32::MAX,
+            spans: None,
+        }
     }
 
     /// Runs `groups` workgroups, and perhaps a few more: large counts are folded into two dimensions.
@@ -45,8 +62,21 @@ impl Pass {
     }
 
     fn prepare<T: Pod>(&mut self, kernel: &Kernel, immediates: &T) -> &mut wgpu::ComputePass<'static> {
-        let encoder = &mut self.encoder;
-        let pass = self.open.get_or_insert_with(|| encoder.begin_compute_pass(&Default::default()).forget_lifetime());
+        self.dispatches += 1;
+        if self.dispatches > self.send_at {
+            // The GPU starts on these while the rest are recorded.
+            self.open = None;
+            self.gpu.submit([std::mem::replace(&mut self.encoder, self.gpu.encoder()).finish()]);
+            self.send_at = self.send_at.saturating_mul(4);
+        }
+        let (encoder, spans) = (&mut self.encoder, &mut self.spans);
+        if spans.as_ref().is_some_and(|spans| spans.labels.last() != Some(&kernel.label)) {
+            self.open = None;
+        }
+        let pass = self.open.get_or_insert_with(|| {
+            let first = spans.as_mut().and_then(|spans| spans.open(&kernel.label));
+            begin(encoder, spans.as_ref().map(|spans| &spans.queries), first, first.map(|first| first + 1))
+        });
         pass.set_pipeline(&kernel.program.pipeline);
         pass.set_bind_group(0, &kernel.bindings, &[]);
         if kernel.program.immediate_bytes > 0 {
@@ -74,6 +104,15 @@ impl Pass {
         &mut self.encoder
     }
 
+    /// Records a build by the driver.
+    pub(super) fn build(&mut self, record: impl FnOnce(&mut wgpu::CommandEncoder)) {
+        let first = self.spans.as_mut().and_then(|spans| spans.open(&(Stage::Build, "acceleration structure".into())));
+        let queries = self.spans.as_ref().map(|spans| spans.queries.clone());
+        first.inspect(|&first| drop(begin(self.encoder(), queries.as_ref(), None, Some(first))));
+        record(self.encoder());
+        first.inspect(|&first| drop(begin(self.encoder(), queries.as_ref(), None, Some(first + 1))));
+    }
+
     pub fn into_encoder(mut self) -> wgpu::CommandEncoder {
         self.open = None;
         self.encoder
@@ -91,21 +130,32 @@ impl Pass {
     }
 
     fn stamp(&mut self, index: u32) {
-        let Some(query_set) = &self.queries.clone() else { return };
-        let writes = wgpu::ComputePassTimestampWrites {
-            query_set,
-            beginning_of_pass_write_index: None,
-            end_of_pass_write_index: Some(index),
-        };
-        self.encoder().begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes: Some(writes) });
+        if let Some(queries) = self.queries.clone() {
+            begin(self.encoder(), Some(&queries), None, Some(index));
+        }
     }
 }
 
-/// One backend's way to the queue. Every submission is waited for, so at most one is in flight.
+/// Opens a compute pass that writes these timestamps at its start and its end.
+fn begin(
+    encoder: &mut wgpu::CommandEncoder,
+    queries: Option<&wgpu::QuerySet>,
+    beginning_of_pass_write_index: Option<u32>,
+    end_of_pass_write_index: Option<u32>,
+) -> wgpu::ComputePass<'static> {
+    let timestamp_writes = queries.filter(|_| end_of_pass_write_index.is_some()).map(|query_set| {
+        wgpu::ComputePassTimestampWrites { query_set, beginning_of_pass_write_index, end_of_pass_write_index }
+    });
+    encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes }).forget_lifetime()
+}
+
+/// One backend's way to the queue. Each batch of work is waited for, so at most one is in flight.
 pub struct Timeline {
     gpu: Gpu,
     stamps: Option<(wgpu::QuerySet, wgpu::Buffer)>,
     staging: wgpu::Buffer,
+    /// Kept from one profile to the next.
+    spans: Option<Spans>,
     /// `None` once a submission could not be timed.
     busy: Option<Duration>,
     last: Option<(Duration, Duration)>,
@@ -117,13 +167,20 @@ impl Timeline {
             let queries = wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: STAMPS };
             let resolved = wgpu::BufferDescriptor {
                 label: Some("timestamps"),
-                size: STAMP_BYTES,
+                size: SPANS_AT + profile::BYTES,
                 usage: wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC,
                 mapped_at_creation: false,
             };
             (gpu.device.create_query_set(&queries), gpu.device.create_buffer(&resolved))
         });
-        Self { gpu: gpu.clone(), stamps, staging: gpu.staging(256), busy: Some(Duration::ZERO), last: None }
+        Self {
+            gpu: gpu.clone(),
+            stamps,
+            staging: gpu.staging(256),
+            spans: None,
+            busy: Some(Duration::ZERO),
+            last: None,
+        }
     }
 
     /// Runs what `record` records.
@@ -133,9 +190,6 @@ impl Timeline {
 
     /// Runs what `record` records, then reads a table in the same round trip.
     pub fn run_and_read<T: Pod>(&mut self, table: &Array, record: impl FnOnce(&mut Pass)) -> Result<Vec<T>> {
-        if self.staging.size() < STAMP_BYTES + table.bytes() {
-            self.staging = self.gpu.staging(STAMP_BYTES + table.bytes());
-        }
         self.submit(record, Some(table), |bytes| bytemuck::pod_collect_to_vec(&bytes[..table.bytes() as usize]))
     }
 
@@ -147,20 +201,36 @@ impl Timeline {
     ) -> Result<T> {
         let mut pass = Pass::new(&self.gpu);
         pass.queries = self.stamps.as_ref().map(|stamps| stamps.0.clone());
+        pass.send_at = tuned("send_at", 32);
+        if profile::wanted() && self.stamps.is_some() {
+            pass.spans = self.spans.take().or_else(|| Some(Spans::new(&self.gpu)));
+        }
         pass.stamp(0);
         record(&mut pass);
         pass.stamp(1);
-        let has_timed_part = pass.has_timed_part;
+
+        // The staging buffer takes the timestamps, the spans and the table, in that order.
+        let (has_timed_part, mut spans) = (pass.has_timed_part, pass.spans.take());
+        let labels = spans.as_mut().map(|spans| std::mem::take(&mut spans.labels)).unwrap_or_default();
+        let table_at = SPANS_AT + 16 * labels.len() as u64;
+        let bytes = table_at + table.map_or(0, Array::bytes);
+        if self.staging.size() < bytes {
+            self.staging = self.gpu.staging(bytes.next_multiple_of(1024));
+        }
         if let Some((queries, resolved)) = &self.stamps {
             pass.encoder().resolve_query_set(queries, 0..if has_timed_part { STAMPS } else { 2 }, resolved, 0);
-            pass.encoder().copy_buffer_to_buffer(resolved, 0, &self.staging, 0, STAMP_BYTES);
+            if let Some(spans) = spans {
+                pass.encoder().resolve_query_set(&spans.queries, 0..2 * labels.len() as u32, resolved, SPANS_AT);
+                self.spans = Some(spans);
+            }
+            pass.encoder().copy_buffer_to_buffer(resolved, 0, &self.staging, 0, table_at);
         }
         if let Some(table) = table {
-            pass.encoder().copy_buffer_to_buffer(&table.bands[0], 0, &self.staging, STAMP_BYTES, table.bytes());
+            pass.encoder().copy_buffer_to_buffer(&table.bands[0], 0, &self.staging, table_at, table.bytes());
         }
-        let ([whole, part], value) = self.gpu.finish(pass.into_encoder(), &self.staging, |bytes| {
-            let (stamps, rest) = bytes.split_at(STAMP_BYTES as usize);
-            (bytemuck::pod_read_unaligned::<[[u64; 2]; 2]>(stamps), read(rest))
+        let (stamps, value) = self.gpu.finish(pass.into_encoder(), &self.staging, |bytes| {
+            let (stamps, rest) = bytes.split_at(table_at as usize);
+            (bytemuck::pod_collect_to_vec::<_, [u64; 2]>(stamps), read(rest))
         })?;
         let period = f64::from(self.gpu.queue.get_timestamp_period());
         // Some drivers now and then give a zero, or a clock that runs backwards.
@@ -169,6 +239,10 @@ impl Timeline {
                 .filter(|_| start > 0)
                 .map(|ticks| Duration::from_nanos((ticks as f64 * period) as u64))
         };
+        for (label, &span) in labels.into_iter().zip(&stamps[SPANS_AT as usize / 16..]) {
+            profile::add(label, time(span).unwrap_or_default());
+        }
+        let (whole, part) = (stamps[0], stamps[1]);
         self.busy = self.busy.zip(time(whole)).map(|(busy, time)| busy + time);
         self.last = time(whole).zip(if has_timed_part { time(part) } else { Some(Duration::ZERO) });
         Ok(value)

@@ -3,6 +3,7 @@
 //! The clock is the wall's, around whole batches, so a rate pays for everything: halos, sorting, rebuilds and round
 //! trips to the host. GPU timestamps are reported beside it.
 
+use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
@@ -10,6 +11,7 @@ use serde::Serialize;
 use super::Spread;
 use super::energy::{Meter, Source};
 use crate::error::Result;
+use crate::gpu::{Stage, profile};
 use crate::patterns::neighbours::Upkeep;
 use crate::sim::{Pacer, Simulation};
 
@@ -30,6 +32,8 @@ pub struct Measured {
     pub ms: Spread,
     /// The median between GPU timestamps.
     pub gpu_ms: Option<f64>,
+    /// The median time, divided as one more batch divided its own.
+    pub passes_ms: BTreeMap<Stage, f64>,
     pub watts: f64,
     pub joules: f64,
     pub energy_source: Source,
@@ -88,6 +92,9 @@ pub fn measure(simulation: &mut Simulation, meter: &Meter, duration: Duration, l
     let gpu_ms = Spread::of(samples.iter().filter_map(|sample| Some(each(sample, sample.busy?))));
     let count: u64 = samples.iter().map(|sample| sample.count).sum();
     let seconds = if finishes { ms.median / 1e3 } else { wall.as_secs_f64() / count as f64 };
+    let (profiled, profile) = profile::during(|| sample(simulation, &mut pacer));
+    let profiled = profiled?.count as u32;
+    profile.kernels.iter().for_each(|((_, kernel), time)| log::info!("{:>10.1?} {kernel}", *time / profiled.max(1)));
 
     if finishes {
         simulation.reset()?;
@@ -102,6 +109,7 @@ pub fn measure(simulation: &mut Simulation, meter: &Meter, duration: Duration, l
         rate: work as f64 / seconds,
         ms,
         gpu_ms: gpu_ms.map(|spread| spread.median),
+        passes_ms: profile.shares().into_iter().map(|(stage, share)| (stage, share * ms.median)).collect(),
         watts: power.watts,
         joules: power.watts * seconds,
         energy_source: power.source,

@@ -33,11 +33,15 @@ pub struct Simulation {
 impl Simulation {
     /// Starts `scene` on `backend`. Without one it takes the scene's preferred backend or, with a note, the next best.
     pub fn new(scene: Scene, machine: Machine, backend: Option<Backend>) -> Result<Self> {
-        let loaded = scene.load()?;
-        if let Some(backend) = backend {
-            return Self::launch(scene, loaded, machine, backend);
+        let preferred = backend.map_or_else(|| scene.preferred_backend(), Ok)?;
+        // A driver takes as long to start as a large file to load.
+        let loaded = std::thread::scope(|scope| {
+            scope.spawn(|| machine.device(preferred).is_ok());
+            scene.load()
+        })?;
+        if backend.is_some() {
+            return Self::launch(scene, loaded, machine, preferred);
         }
-        let preferred = scene.preferred_backend()?;
         let why = match Self::launch(scene.clone(), loaded.clone(), machine.clone(), preferred) {
             Err(Error::Unavailable(why)) => why,
             outcome => return outcome,

@@ -9,7 +9,7 @@ use glam::Vec3;
 use super::Primitive;
 use crate::error::Result;
 use crate::gpu::sort::Sorter;
-use crate::gpu::{Array, Gpu, Kernel, Number, Pass};
+use crate::gpu::{Array, Gpu, Kernel, Number, Pass, Stage};
 
 const CODE_BITS: u32 = 32;
 /// Boxes merged into one on each level of the pyramid.
@@ -47,6 +47,7 @@ impl Tree {
         let pyramid = gpu.array::<Node>("BVH pyramid", (capacity / (FAN_IN - 1) + CODE_BITS) as usize)?;
         let shader = gpu
             .shader("gpu/tracer/build")
+            .stage(Stage::Build)
             .define("TRIANGLES", kind == Primitive::Triangle)
             .define("FAN_IN", FAN_IN)
             .bind("primitives", primitives)

@@ -8,7 +8,7 @@ mod query;
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
-use super::{Array, Caps, Gpu, Pass, Shader};
+use super::{Array, Caps, Gpu, Pass, Shader, Stage};
 use crate::error::{Error, Result};
 
 /// What walks the BVH on the `rt` backend.
@@ -115,7 +115,10 @@ impl Bvh {
 
     /// Lets `shader` cast rays into this BVH.
     pub fn attach(&self, shader: Shader) -> Shader {
-        let shader = shader.define("TRIANGLES", self.kind == Primitive::Triangle).bind("primitives", &self.primitives);
+        let shader = shader
+            .stage(Stage::Rays)
+            .define("TRIANGLES", self.kind == Primitive::Triangle)
+            .bind("primitives", &self.primitives);
         match &self.tree {
             Tree::Query(scene) => scene.attach(shader),
             _ => shader.bind_any("nodes", self.nodes()),

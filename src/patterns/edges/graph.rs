@@ -8,6 +8,9 @@ use super::Split;
 use super::arrangement::Arrangement;
 use super::device::Cache;
 
+/// More bins would be more places to write to at once than the cache has.
+const BINS: u32 = 128;
+
 /// For each vertex, its neighbours in ascending order.
 #[derive(Debug, Default, PartialEq)]
 pub struct Rows {
@@ -36,54 +39,62 @@ pub(super) fn running_sums(counts: impl Iterator<Item = u32>) -> Vec<u32> {
         .collect()
 }
 
-/// Sorts entries into rows, and keeps the least for each target. Each thread takes a range of rows through all edges.
-fn gathered<T: Copy + Default + Ord + Send>(
+/// Sorts entries into rows, and keeps the least for each target. They are first dealt into bins of neighbouring rows,
+/// each small enough to be sorted in the cache.
+fn gathered<T: Copy + Default + Ord + Send + Sync>(
     vertices: u32,
     edges: &[[u32; 2]],
-    [forwards, backwards]: [bool; 2],
+    ways: [bool; 2],
     entry: impl Fn(usize, u32) -> T + Sync,
     target: impl Fn(T) -> u32 + Sync,
 ) -> (Vec<u32>, Vec<T>) {
-    let each = vertices.div_ceil(rayon::current_num_threads() as u32).max(1);
-    let parts: Vec<(Vec<u32>, Vec<T>)> = (0..vertices.div_ceil(each))
-        .into_par_iter()
-        .map(|part| {
-            let (first, rows) = (part * each, each.min(vertices - part * each) as usize);
-            // Whatever belongs to no row here goes to a spare place, since a branch could not be predicted.
-            let rows_of = |[from, to]: [u32; 2]| {
-                [(from, forwards), (to, backwards)].map(|(row, taken)| {
-                    if taken & (from != to) { (row.wrapping_sub(first) as usize).min(rows) } else { rows }
-                })
-            };
-            let mut counts = vec![0u32; rows + 1];
-            edges.iter().flat_map(|&edge| rows_of(edge)).for_each(|row| counts[row] += 1);
-            let mut ends = running_sums(counts[..rows].iter().copied());
-            let mut entries = vec![T::default(); ends[rows] as usize + 1];
-            for (index, &[from, to]) in edges.iter().enumerate() {
-                for (row, other) in rows_of([from, to]).into_iter().zip([to, from]) {
-                    entries[ends[row] as usize] = entry(index, other);
-                    ends[row] += u32::from(row < rows);
+    let shift = (vertices / BINS).next_power_of_two().ilog2().min(u16::BITS);
+    let (bins, each) = (vertices.div_ceil(1 << shift), edges.len().div_ceil(rayon::current_num_threads()).max(1));
+    let deal = |(chunk, edges): (usize, &[[u32; 2]])| {
+        let room = edges.len() * ways.iter().filter(|&&taken| taken).count() / bins as usize * 9 / 8;
+        let mut dealt: Vec<_> = (0..bins).map(|_| (Vec::with_capacity(room), Vec::with_capacity(room))).collect();
+        for (index, &[from, to]) in (chunk * each..).zip(edges).filter(|(_, [from, to])| from != to) {
+            for ((row, other), _) in [(from, to), (to, from)].into_iter().zip(ways).filter(|(_, taken)| *taken) {
+                let (rows, entries) = &mut dealt[(row >> shift) as usize];
+                rows.push((row % (1 << shift)) as u16);
+                entries.push(entry(index, other));
+            }
+        }
+        dealt
+    };
+    let dealt: Vec<_> = edges.par_chunks(each).enumerate().map(deal).collect();
+    let sort = |bin: u32| {
+        let parts = || dealt.iter().map(|bins| &bins[bin as usize]);
+        let mut counts = vec![0u32; (vertices - (bin << shift)).min(1 << shift) as usize];
+        parts().flat_map(|part| &part.0).for_each(|&row| counts[usize::from(row)] += 1);
+        let mut ends = running_sums(counts.iter().copied());
+        let mut entries = vec![T::default(); ends[counts.len()] as usize];
+        parts().flat_map(|part| part.0.iter().zip(&part.1)).for_each(|(&row, &entry)| {
+            entries[ends[usize::from(row)] as usize] = entry;
+            ends[usize::from(row)] += 1;
+        });
+        let (mut kept, mut start) = (0, 0);
+        for (&end, count) in ends.iter().zip(&mut counts) {
+            let (row, before) = (std::mem::replace(&mut start, end as usize)..end as usize, kept);
+            entries[row.clone()].sort_unstable();
+            for at in row {
+                if kept == before || target(entries[kept - 1]) != target(entries[at]) {
+                    entries[kept] = entries[at];
+                    kept += 1;
                 }
             }
-            let (mut kept, mut start) = (0, 0);
-            for (&end, count) in ends[..rows].iter().zip(&mut counts) {
-                let (row, before) = (std::mem::replace(&mut start, end as usize)..end as usize, kept);
-                entries[row.clone()].sort_unstable();
-                for at in row {
-                    if kept == before || target(entries[kept - 1]) != target(entries[at]) {
-                        entries[kept] = entries[at];
-                        kept += 1;
-                    }
-                }
-                *count = (kept - before) as u32;
-            }
-            counts.pop();
-            entries.truncate(kept);
-            (counts, entries)
-        })
-        .collect();
-    let starts = running_sums(parts.iter().flat_map(|part| &part.0).copied());
-    (starts, parts.iter().map(|part| &part.1[..]).collect::<Vec<_>>().concat())
+            *count = (kept - before) as u32;
+        }
+        entries.truncate(kept);
+        (counts, entries)
+    };
+    let sorted: Vec<_> = (0..bins).into_par_iter().map(sort).collect();
+    drop(dealt);
+    let starts = running_sums(sorted.iter().flat_map(|bin| &bin.0).copied());
+    let mut entries = vec![T::default(); starts[vertices as usize] as usize];
+    let cuts = running_sums(sorted.iter().map(|bin| bin.1.len() as u32));
+    cut(&mut entries, cuts.into_iter()).into_par_iter().zip(sorted).for_each(|(to, bin)| to.copy_from_slice(&bin.1));
+    (starts, entries)
 }
 
 impl Rows {
@@ -129,9 +140,15 @@ impl Rows {
     pub(super) fn renumbered(&self, order: &[u32], places: &[u32]) -> Self {
         let starts = running_sums(order.iter().map(|&vertex| self.degree(vertex)));
         let mut targets = vec![0; self.targets.len()];
-        cut(&mut targets, starts.iter().copied()).into_par_iter().zip(order).for_each(|(row, &vertex)| {
-            row.iter_mut().zip(self.row(vertex)).for_each(|(slot, &target)| *slot = places[target as usize]);
-            row.sort_unstable();
+        // Many rows are looked up before any is sorted, so that their cache misses overlap.
+        const RUN: usize = 256;
+        let cuts = starts[..order.len()].iter().step_by(RUN).chain(starts.last()).copied();
+        cut(&mut targets, cuts).into_par_iter().zip(order.par_chunks(RUN)).for_each(|(run, vertices)| {
+            let cuts = running_sums(vertices.iter().map(|&vertex| self.degree(vertex)));
+            let rows = cuts.windows(2).map(|row| row[0] as usize..row[1] as usize);
+            rows.clone().zip(vertices).for_each(|(row, &vertex)| run[row].copy_from_slice(self.row(vertex)));
+            run.iter_mut().for_each(|target| *target = places[*target as usize]);
+            rows.for_each(|row| run[row].sort_unstable());
         });
         let weights =
             (0..if self.weights.is_empty() { 0 } else { order.len() }).into_par_iter().flat_map_iter(|place| {

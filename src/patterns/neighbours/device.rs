@@ -76,9 +76,9 @@ impl Device {
         Ok(device)
     }
 
-    fn job(&self, slot: u32) -> Job {
+    fn job(&self) -> Job {
         let picked = self.canonical.picked.unwrap_or(u32::MAX);
-        Job { slot, first_step: self.canonical.step, kick_owed: self.kick_owed.into(), picked }
+        Job { slot: 0, first_step: self.canonical.step, kick_owed: self.kick_owed.into(), picked }
     }
 
     /// The steps to try in each cycle of the next submission.
@@ -102,7 +102,7 @@ impl Device {
         if self.kernels.is_none() {
             self.kernels = Some(self.store.kernels()?);
         }
-        let (store, kernels, job) = (&self.store, self.kernels.as_ref().expect("just made"), self.job(0));
+        let (store, kernels, job) = (&self.store, self.kernels.as_ref().expect("just made"), self.job());
         store.status.write(
             &store.gpu,
             0,
@@ -158,7 +158,7 @@ impl Device {
     fn measure(&mut self) -> Result<&[Sums]> {
         if self.measured.is_none() {
             self.refresh()?;
-            let (kernel, job) = (&self.kernels.as_ref().expect("the lists are fresh").measure[self.side], self.job(0));
+            let (kernel, job) = (&self.kernels.as_ref().expect("the lists are fresh").measure[self.side], self.job());
             self.measured = Some(self.timeline.run_and_read(&self.store.sums, |pass| {
                 pass.clear(&self.store.histogram);
                 pass.each(kernel, self.store.world.count, &job);

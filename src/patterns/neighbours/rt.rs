@@ -11,7 +11,7 @@ use super::store::{Search, World};
 use super::{Reach, Structure};
 use crate::error::Result;
 use crate::gpu::tracer::{Bvh, Primitive};
-use crate::gpu::{Array, Gpu, Kernel, Pass, Shader, Tracer};
+use crate::gpu::{Array, Gpu, Kernel, Pass, Shader, Stage, Tracer};
 
 /// From one level to the next along x, in spans: room for boxes and rays that stick out by half a span.
 const LEVEL_STRIDE: u32 = 4;
@@ -60,7 +60,7 @@ impl Levels {
                 .define("single", single)
                 .bind("levels", &levels)
         };
-        Ok(vec![attach(plain).kernel("emit")?, attach(search).kernel("search")?])
+        Ok(vec![attach(plain).stage(Stage::Build).kernel("emit")?, attach(search).kernel("search")?])
     }
 
     pub fn build(&self, pass: &mut Pass, emit: &Kernel, count: u32) {

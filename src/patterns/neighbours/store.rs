@@ -9,7 +9,7 @@ use super::state::{MOST_CHOSEN, Sums};
 use super::{BINS, Boundary, DeviceParticles, MOST_ENTRIES, Neighbours, PairRule, Reach, Structure, too_crowded};
 use crate::error::Result;
 use crate::gpu::sort::Sorter;
-use crate::gpu::{Array, Gpu, Kernel, Number, Pass, Shader, tuned};
+use crate::gpu::{Array, Gpu, Kernel, Number, Pass, Shader, Stage, tuned};
 
 /// Lists are interleaved in groups of this many particles, and so many make a tile.
 pub const GROUP: u32 = 32;
@@ -203,13 +203,13 @@ impl Store {
         let lists = self.gpu.array::<[u32; 4]>("neighbour lists", entries as usize / 4)?;
         let shader = |name: &str, side| self.shader(name, side).bind("lists", &lists).trusted();
         let both = |name, entry| -> Result<_> { Ok([shader(name, 0).kernel(entry)?, shader(name, 1).kernel(entry)?]) };
-        let sort = shader("sort", 0);
+        let sort = shader("sort", 0).stage(Stage::Sort);
         Ok(Kernels {
             locate: sort.kernel("locate")?,
             gather: sort.kernel("gather")?,
             index: sort.kernel("index")?,
-            turn: sort.kernel("turn")?,
-            search: self.search.kernels(&|name| shader(name, 0))?,
+            turn: sort.clone().stage(Stage::Rule).kernel("turn")?,
+            search: self.search.kernels(&|name| shader(name, 0).stage(Stage::Search))?,
             step: both("step", "take_step")?,
             measure: both("measure", "measure")?,
         })

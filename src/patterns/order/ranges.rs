@@ -9,7 +9,7 @@ use super::Order;
 use super::device::{DeviceColumn, Job};
 use crate::error::Result;
 use crate::gpu::tracer::{Bvh, Primitive};
-use crate::gpu::{Gpu, Pass};
+use crate::gpu::{Gpu, Pass, Stage};
 use crate::patterns::Unit;
 
 const FAN_IN: u32 = 16;
@@ -36,7 +36,10 @@ pub fn job(gpu: &Gpu, order: &Order, unit: Unit, state: &DeviceColumn) -> Result
     } else {
         shader = shader.bind("table", &gpu.array::<u32>("rank table", entries as usize)?);
     }
-    let (index, answer, queries) = (shader.kernel("index_level")?, shader.kernel("answer")?, order.queries);
+    let answering = if bvh.is_some() { Stage::Rays } else { Stage::Search };
+    let indexing = if let Unit::Tensor { .. } | Unit::Hybrid { .. } = unit { Stage::Products } else { Stage::Build };
+    let index = shader.clone().stage(indexing).kernel("index_level")?;
+    let (answer, queries) = (shader.stage(answering).kernel("answer")?, order.queries);
     let floor = (across.next_power_of_two() * PLOT) as f32;
     Ok(Box::new(move |pass: &mut Pass| {
         levels.iter().for_each(|level| pass.each(&index, level[1].max(1).next_multiple_of(FAN_IN), level));

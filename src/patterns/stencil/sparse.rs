@@ -8,7 +8,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::device::{Both, Device, Launch, Sweep};
 use crate::error::Result;
-use crate::gpu::{Array, Kernel, Pass, Shader};
+use crate::gpu::{Array, Kernel, Pass, Shader, Stage};
 
 pub struct Tiles {
     count: u32,
@@ -57,7 +57,7 @@ impl Tiles {
 
     /// The shader `name`, which finds the tiles in reach of a point and includes `choose.wgsl`.
     pub fn chooser(&self, device: &Device, name: &str) -> Result<Shader> {
-        Ok(device.shader(name, Some(self))?.define("PERIODIC", device.stencil.periodic))
+        Ok(device.shader(name, Some(self))?.define("PERIODIC", device.stencil.periodic).stage(Stage::Search))
     }
 }
 
@@ -80,7 +80,8 @@ impl Sparse {
     /// `chooser` is from [`Tiles::chooser`], and `launch` is held to the same tiles.
     pub fn new(device: &Device, tiles: Tiles, chooser: &Shader, launch: Launch) -> Result<Self> {
         let skips = device.stencil.skip_empty && device.stencil.rule.is_quiescent();
-        let survey = tiles.attach(device.gpu.shader("patterns/stencil/survey")).define("SKIPS", skips);
+        let survey =
+            tiles.attach(device.gpu.shader("patterns/stencil/survey")).define("SKIPS", skips).stage(Stage::Search);
         let kernel = |entry| device.both(chooser, entry).map(|[kernel, _]| kernel);
         let (take_all, begin, choose) = (kernel("take_all")?, kernel("begin")?, kernel("choose")?);
         Ok(Self {

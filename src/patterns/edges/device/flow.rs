@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::{DeviceVertices, Prepared};
 use crate::error::Result;
-use crate::gpu::{Array, Gpu, Kernel, Pass, Shader, Timeline, tuned};
+use crate::gpu::{Array, Kernel, Pass, Shader, Timeline, tuned};
 use crate::patterns::edges::{Edges, FlowRule, MOST_LANES, Vertices};
 use crate::patterns::{Held, Progress, Stepper};
 
@@ -36,7 +36,6 @@ enum Mode {
 }
 
 pub struct Flow {
-    gpu: Gpu,
     prepared: Arc<Prepared>,
     state: DeviceVertices,
     gathers: Vec<Kernel>,
@@ -63,7 +62,7 @@ impl Flow {
         let constants =
             Constants { rule: rule.parameters(), sources: rule.sources(), calm, most_rounds, groups, padding: 0 };
         let rows = |name, rows: u32| gpu.array::<u32>(name, rows as usize * lanes);
-        let multiplies = |wanted: bool| prepared.parts.iter().any(|part| (part.shader == "tensor") == wanted);
+        let multiplies = |wanted: bool| prepared.parts.iter().any(|part| part.multiplies() == wanted);
         let going = state.active.read::<u32>(&gpu)?[0];
         let status = gpu.table("status", &[state.round, going])?;
         let base = base
@@ -92,7 +91,7 @@ impl Flow {
         let (apply, total, export) = (rounds.kernel("apply")?, rounds.kernel("total")?, rounds.kernel("put_back")?);
         let timeline = Timeline::new(&gpu);
         let mut flow =
-            Self { gpu, prepared, state, gathers, apply, total, export, status, timeline, groups, going: going > 0 };
+            Self { prepared, state, gathers, apply, total, export, status, timeline, groups, going: going > 0 };
         flow.submit(Mode::Import, 1)?;
         Ok(flow)
     }
@@ -137,7 +136,7 @@ impl Stepper<Edges> for Flow {
     }
 
     fn totals(&mut self) -> Result<Vertices> {
-        self.put_back()?.clone().download(&self.gpu)
+        self.put_back()?.clone().download(self.prepared.gpu())
     }
 
     fn export(&mut self) -> Result<Held<Edges>> {
@@ -145,8 +144,8 @@ impl Stepper<Edges> for Flow {
     }
 
     fn edit(&mut self, &[vertex, value]: &[u32; 2]) -> Result<()> {
-        self.put_back()?.clone().values.write(&self.gpu, vertex as usize, &[value])?;
-        self.status.write(&self.gpu, 1, &[1u32])?;
+        self.put_back()?.clone().values.write(self.prepared.gpu(), vertex as usize, &[value])?;
+        self.status.write(self.prepared.gpu(), 1, &[1u32])?;
         self.submit(Mode::Import, 1)
     }
 }

@@ -56,6 +56,10 @@ impl Part {
         Self { shader, attach: Box::new(attach), groups, slots: None, rounds: Vec::new() }
     }
 
+    fn multiplies(&self) -> bool {
+        self.shader == "tensor"
+    }
+
     fn kernel(&self, base: &Shader, folder: &str) -> Result<Kernel> {
         (self.attach)(base.clone().of(&format!("patterns/edges/{folder}/{}", self.shader)))?.kernel("gather")
     }
@@ -130,6 +134,10 @@ fn prepare(gpu: &Gpu, edges: &Edges, unit: Unit) -> Result<Arc<Prepared>> {
 }
 
 impl Prepared {
+    fn gpu(&self) -> &Gpu {
+        self.base.gpu()
+    }
+
     /// Runs each part's kernel.
     fn gather(&self, pass: &mut Pass, kernels: &[Kernel], job: &[u32; 2]) {
         self.parts.iter().zip(kernels).for_each(|(part, kernel)| pass.run(kernel, part.groups, job));

@@ -24,25 +24,11 @@ struct Tally {
     last_round: u32,
 }
 
-/// The kernels of a round.
-struct Round {
+pub struct Front {
     prepared: Arc<Prepared>,
     gathers: Vec<Kernel>,
     hook: Option<Kernel>,
     settle: Kernel,
-    values: u32,
-}
-
-impl Round {
-    fn record(&self, pass: &mut Pass, round: u32) {
-        self.prepared.gather(pass, &self.gathers, &[round, 0]);
-        self.hook.iter().for_each(|hook| pass.each(hook, self.values, &()));
-        pass.each(&self.settle, self.values.div_ceil(32), &[round, 0]);
-    }
-}
-
-pub struct Front {
-    round: Round,
     state: DeviceVertices,
     rounds: Shader,
     export: Kernel,
@@ -83,20 +69,17 @@ impl Front {
             .bind("tallies", &tallies);
         let gather = |part: &super::Part| {
             // Where values fall by more than levels, the products only open the rows that plain code then relaxes.
-            let opens = part.shader == "tensor" && spread != Spread::Levels;
+            let opens = part.multiplies() && spread != Spread::Levels;
             part.kernel(&base.clone().bind_any("touched", opens.then_some(&open)), "spread")
         };
         let (rounds, mut timeline) = (base.clone().of("patterns/edges/spread/round"), Timeline::new(&gpu));
         let begin = rounds.kernel("begin")?;
         timeline.run(|pass| pass.each(&begin, values.div_ceil(32), &[state.round, 0]))?;
         Ok(Self {
-            round: Round {
-                gathers: prepared.parts.iter().map(gather).collect::<Result<_>>()?,
-                hook: (spread == Spread::Labels).then(|| rounds.kernel("hook")).transpose()?,
-                settle: rounds.kernel("settle")?,
-                prepared,
-                values,
-            },
+            gathers: prepared.parts.iter().map(gather).collect::<Result<_>>()?,
+            hook: (spread == Spread::Labels).then(|| rounds.kernel("hook")).transpose()?,
+            settle: rounds.kernel("settle")?,
+            prepared,
             export: rounds.kernel("put_back")?,
             restart: None,
             trials: edges.trials.iter().map(|&source| edges.graph.arranged().places[source as usize]).collect(),
@@ -119,7 +102,11 @@ impl Front {
             let rounds = self.state.round + 1..=self.state.round + left.min(self.stride.into()) as u32;
             let tallies = self.timeline.run_and_read::<Tally>(&self.tallies, |pass| {
                 first.take().into_iter().for_each(|first| first(pass));
-                rounds.clone().for_each(|round| self.round.record(pass, round));
+                for round in rounds.clone() {
+                    self.prepared.gather(pass, &self.gathers, &[round, 0]);
+                    self.hook.iter().for_each(|hook| pass.each(hook, self.values, &()));
+                    pass.each(&self.settle, self.values.div_ceil(32), &[round, 0]);
+                }
             })?;
             self.state.round = tallies[0].last_round;
             self.finished = self.state.round < *rounds.end();

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{DeviceVertices, Prepared};
 use crate::error::Result;
-use crate::gpu::{Gpu, Kernel, Shader, Timeline};
+use crate::gpu::{Kernel, Shader, Timeline};
 use crate::patterns::edges::{Edges, Vertices};
 use crate::patterns::{Held, Progress, Stepper};
 
@@ -12,7 +12,6 @@ use crate::patterns::{Held, Progress, Stepper};
 const BATCH: usize = 1 << 17;
 
 pub struct Wedges {
-    gpu: Gpu,
     prepared: Arc<Prepared>,
     state: DeviceVertices,
     kernels: Vec<Kernel>,
@@ -22,7 +21,7 @@ pub struct Wedges {
 impl Wedges {
     pub fn new(base: &Shader, prepared: Arc<Prepared>, state: DeviceVertices) -> Result<Self> {
         let kernels = prepared.parts.iter().map(|part| part.kernel(base, "wedges")).collect::<Result<_>>()?;
-        Ok(Self { gpu: base.gpu().clone(), prepared, state, kernels, timeline: Timeline::new(base.gpu()) })
+        Ok(Self { prepared, state, kernels, timeline: Timeline::new(base.gpu()) })
     }
 }
 
@@ -39,12 +38,12 @@ impl Stepper<Edges> for Wedges {
             }
         }
         self.state.round = end as u32;
-        self.state.active.write(&self.gpu, 0, &[u32::from(end < last)])?;
+        self.state.active.write(self.prepared.gpu(), 0, &[u32::from(end < last)])?;
         Ok(Progress { finished: end == last, ..Progress::of((end - first) as u64, self.timeline.take_busy()) })
     }
 
     fn totals(&mut self) -> Result<Vertices> {
-        self.state.download(&self.gpu)
+        self.state.download(self.prepared.gpu())
     }
 
     fn export(&mut self) -> Result<Held<Edges>> {

@@ -16,6 +16,8 @@ use search::{Lists, Search, Sorted};
 use super::skin::Skin;
 use super::{BINS, Edit, MOST_ENTRIES, Neighbours, PairRule, Particles, Totals, blown_up, too_crowded};
 use crate::error::Result;
+use crate::gpu::Stage;
+use crate::gpu::profile::{in_pool, on_host};
 use crate::patterns::{Held, Progress, Stepper, on_simd};
 
 /// Particles in one task.
@@ -101,8 +103,8 @@ impl<R: PairRule> Cpu<R> {
         if !self.stale {
             return Ok(false);
         }
-        let (sorted, total) = (self.sort(), AtomicU64::new(0));
-        self.lists.par_iter_mut().enumerate().for_each(|(chunk, lists)| {
+        let (sorted, total) = (on_host(Stage::Sort, || self.sort()), AtomicU64::new(0));
+        let search = |(chunk, lists): (usize, &mut Lists)| {
             let particles = chunk * CHUNK..self.ids.len().min((chunk + 1) * CHUNK);
             let (skin, space, positions) = (&self.skin, &self.world.space, &self.positions[0][..]);
             on_simd(Search {
@@ -115,7 +117,8 @@ impl<R: PairRule> Cpu<R> {
                 total: &total,
                 stretches: Vec::new(),
             });
-        });
+        };
+        on_host(Stage::Search, || self.lists.par_iter_mut().enumerate().for_each(search));
         if total.into_inner() > MOST_ENTRIES {
             return Err(too_crowded());
         }
@@ -149,7 +152,7 @@ impl<R: PairRule> Cpu<R> {
             let (chunk, anchors, leash) = (self.chunk(index, kick), &self.anchors[..], 0.5 * self.skin.width);
             on_simd(Step { chunk, number: self.step, anchors, leash, next_positions, next_velocities })
         });
-        let [stale, blown] = outcomes.reduce(|| [false; 2], |a, b| [a[0] | b[0], a[1] | b[1]]);
+        let [stale, blown] = on_host(Stage::Rule, || outcomes.reduce(|| [false; 2], |a, b| [a[0] | b[0], a[1] | b[1]]));
         [self.positions[1], self.velocities[1]] = next;
         if !blown {
             self.positions.swap(0, 1);
@@ -176,7 +179,7 @@ impl<R: PairRule> Cpu<R> {
 impl<R: PairRule> Stepper<Neighbours<R>> for Cpu<R> {
     fn advance(&mut self, steps: u64) -> Result<Progress> {
         let mut done = 0;
-        rayon::scope(|_| -> Result<()> {
+        in_pool(|| -> Result<()> {
             while done < steps && self.step()? {
                 done += 1;
             }

@@ -12,6 +12,7 @@ use rayon::prelude::*;
 
 use super::{Cells, Format, Layout, Rule, Stamp, Stencil, Totals};
 use crate::error::Result;
+use crate::gpu::profile::in_pool;
 use crate::patterns::{Held, Progress, Stepper, on_simd, with_simd};
 
 /// Words after the last plane, so that a load of whole lanes may start anywhere.
@@ -126,8 +127,7 @@ fn wrapped_word(row: &[u32], width: u32, x: i32) -> u32 {
 
 impl Stepper<Stencil> for Cpu {
     fn advance(&mut self, steps: u64) -> Result<Progress> {
-        // Inside the pool, handing out strips does not have to wake this thread for every step.
-        rayon::scope(|_| (0..steps).for_each(|_| self.step()));
+        in_pool(|| (0..steps).for_each(|_| self.step()));
         Ok(Progress::of(steps, None))
     }
 

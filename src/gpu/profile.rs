@@ -1,0 +1,113 @@
+//! Where the time of some steps goes, stage by stage.
+//!
+//! Timestamps around every kernel slow a run down, so they are only taken inside [`during`]. Callers profile a batch now
+//! and then, and apply its shares to the time of the batches that ran undisturbed.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::Gpu;
+
+/// Runs of one kernel that are timed in a submission. The rest is taken to be like them.
+const MOST_SPANS: u32 = 1024;
+pub(super) const BYTES: u64 = 16 * MOST_SPANS as u64;
+
+/// A kind of work. A kernel that does several things counts as the one that it exists for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Stage {
+    Sort,
+    /// Of a tree or an index.
+    Build,
+    /// For neighbours, tiles or obstacles, in plain code.
+    Search,
+    Rays,
+    Products,
+    /// The model's own arithmetic, and sums in plain code.
+    Rule,
+}
+
+/// A stage, and the name of one of its kernels.
+pub(super) type Label = (Stage, Arc<str>);
+
+#[derive(Debug, Clone, Default)]
+pub struct Profile {
+    pub kernels: BTreeMap<Label, Duration>,
+    /// The number of timed spans, which is what profiling costs.
+    pub spans: u32,
+}
+
+impl Profile {
+    /// Each stage's share of the time. Where nothing was timed apart, it is all the rule's.
+    pub fn shares(&self) -> BTreeMap<Stage, f64> {
+        let (total, mut shares) = (self.kernels.values().sum::<Duration>(), BTreeMap::new());
+        for ((stage, _), time) in self.kernels.iter().filter(|(_, time)| !time.is_zero()) {
+            *shares.entry(*stage).or_default() += time.div_duration_f64(total);
+        }
+        if shares.is_empty() { [(Stage::Rule, 1.0)].into() } else { shares }
+    }
+}
+
+thread_local! {
+    static PROFILE: RefCell<Option<Profile>> = const { RefCell::new(None) };
+}
+
+/// Profiles what `work` does on this thread.
+pub fn during<T>(work: impl FnOnce() -> T) -> (T, Profile) {
+    PROFILE.set(Some(Profile::default()));
+    (work(), PROFILE.take().unwrap_or_default())
+}
+
+pub(super) fn wanted() -> bool {
+    PROFILE.with_borrow(Option::is_some)
+}
+
+pub(super) fn add(label: Label, time: Duration) {
+    PROFILE.with_borrow_mut(|profile| {
+        if let Some(profile) = profile {
+            *profile.kernels.entry(label).or_default() += time;
+            profile.spans += 1;
+        }
+    });
+}
+
+/// Runs `work` on a thread of rayon's pool, where handing out tasks wakes nobody, and takes the profile along.
+pub fn in_pool<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    let ours = PROFILE.take();
+    let (result, ours) = rayon::scope(|_| {
+        let theirs = PROFILE.replace(ours);
+        (work(), PROFILE.replace(theirs))
+    });
+    PROFILE.set(ours);
+    result
+}
+
+/// Does a stage on the processor.
+pub fn on_host<T>(stage: Stage, work: impl FnOnce() -> T) -> T {
+    let (start, result) = (wanted().then(Instant::now), work());
+    start.inspect(|start| add((stage, "cpu".into()), start.elapsed()));
+    result
+}
+
+/// The timestamps of one submission: a pair for each label.
+pub(super) struct Spans {
+    pub queries: wgpu::QuerySet,
+    pub labels: Vec<Label>,
+}
+
+impl Spans {
+    pub fn new(gpu: &Gpu) -> Self {
+        let queries = wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: 2 * MOST_SPANS };
+        Self { queries: gpu.device.create_query_set(&queries), labels: Vec::new() }
+    }
+
+    /// The index of a new span's first timestamp, while there is room.
+    pub fn open(&mut self, label: &Label) -> Option<u32> {
+        (self.labels.len() < MOST_SPANS as usize).then(|| {
+            self.labels.push(label.clone());
+            2 * (self.labels.len() as u32 - 1)
+        })
+    }
+}
