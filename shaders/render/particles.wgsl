@@ -2,9 +2,6 @@
 #include "render/view.wgsl"
 
 const THREADS = 64u;
-// After a pixel's three words of light come its nearest depth, and the particle that has it.
-const NEARNESS = 3u;
-const OWNER = 4u;
 // Marks an owner that is the picked particle or one of its neighbours.
 const CHOSEN = 0x80000000u;
 
@@ -19,13 +16,6 @@ var<storage, read> velocities: array<vec4<f32>>;
 var<storage, read> census: array<vec2<u32>>;
 // How many are chosen, the picked particle, and its neighbours.
 var<storage, read> chosen: array<u32>;
-
-// Pixel coordinates and distance.
-fn project(point: vec3<f32>) -> vec3<f32> {
-    let offset = point - view.eye;
-    let distance = dot(offset, view.forward);
-    return vec3(middle() + vec2(dot(offset, view.right), dot(offset, view.down)) * view.scale / distance, distance);
-}
 
 fn depth_at(pixel: vec2<i32>) -> f32 {
     let nearness = atomicLoad(&canvas[canvas_at(clamp(pixel, vec2(0), view.pixels - 1)) + NEARNESS]);

@@ -20,9 +20,16 @@ struct View {
     cells: vec3<f32>,
     cut: f32,
     pixels: vec2<i32>,
+    overlay: u32,
+    picked: u32,
+    // The colours of the units that have the two halves of a step.
+    halves: array<vec4<f32>, 2>,
 }
 
 const BACKDROP = vec3(0.0012, 0.0014, 0.0028);
+// After a pixel's three words of light come its nearest depth, and the particle that has it.
+const NEARNESS = 3u;
+const OWNER = 4u;
 
 var<uniform> view: View;
 var<storage, read> palette: array<vec4<f32>, 256>;
@@ -35,6 +42,13 @@ fn ramp(share: f32) -> vec3<f32> {
 
 fn middle() -> vec2<f32> {
     return 0.5 * vec2<f32>(view.pixels);
+}
+
+// Pixel coordinates and distance.
+fn project(point: vec3<f32>) -> vec3<f32> {
+    let offset = point - view.eye;
+    let distance = dot(offset, view.forward);
+    return vec3(middle() + vec2(dot(offset, view.right), dot(offset, view.down)) * view.scale / distance, distance);
 }
 
 fn on_screen(pixel: vec2<i32>) -> bool {
@@ -64,11 +78,23 @@ fn add_light(pixel: vec2<i32>, light: vec3<f32>) {
     }
 }
 
+// Shares the light among the four nearest pixels.
+fn add_point(point: vec2<f32>, light: vec3<f32>) {
+    for (var k = 0; k < 4; k++) {
+        let pixel = floor(point - 0.5) + vec2(f32(k % 2), f32(k / 2));
+        let weights = 1.0 - abs(point - 0.5 - pixel);
+        add_light(vec2<i32>(pixel), weights.x * weights.y * light);
+    }
+}
+
+fn added_light(pixel: vec2<i32>) -> vec3<f32> {
+    let at = canvas_at(pixel);
+    return vec3<f32>(vec3(atomicLoad(&canvas[at]), atomicLoad(&canvas[at + 1u]), atomicLoad(&canvas[at + 2u]))) / UNIT;
+}
+
 // The light that was added, compressed by its brightest channel, which keeps the hue and lets crowds glow.
 fn light_at(pixel: vec2<i32>) -> vec3<f32> {
-    let at = canvas_at(pixel);
-    let units = vec3(atomicLoad(&canvas[at]), atomicLoad(&canvas[at + 1u]), atomicLoad(&canvas[at + 2u]));
-    let light = vec3<f32>(units) / UNIT;
+    let light = added_light(pixel);
     let peak = max(max(light.r, light.g), max(light.b, 1e-4));
     return light * (1.0 - exp(-peak)) / peak;
 }

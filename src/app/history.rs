@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::time::{Duration, Instant};
 
+use crate::gpu::profile::Profile;
 use crate::measure::Spread;
 use crate::measure::energy::{Meter, Power};
 use crate::models::Observables;
@@ -55,6 +56,8 @@ pub struct History {
     /// Each observable that is a number, against the step.
     pub traces: BTreeMap<String, VecDeque<[f64; 2]>>,
     pub upkeep: Option<(Backend, Upkeep)>,
+    /// Where the time has gone lately, since the backend or the rule last changed.
+    pub profile: Profile,
     /// Since when the run has gone on at one pace on one backend.
     steady: Option<Instant>,
 }

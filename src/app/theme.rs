@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use egui::{Color32, CornerRadius, FontData, FontFamily, FontId, Frame, Margin, RichText, Stroke, TextStyle, vec2};
 
+use crate::gpu::Stage;
 use crate::patterns::Backend;
 
 pub const STAGE: Color32 = Color32::from_rgb(12, 13, 18);
@@ -30,15 +31,34 @@ pub const TYPES: [Color32; 8] = [
     Color32::from_rgb(230, 230, 237),
 ];
 
-/// From Okabe and Ito's set, which stays distinct to colour-blind eyes.
+pub fn rgb([red, green, blue]: [u8; 3]) -> Color32 {
+    Color32::from_rgb(red, green, blue)
+}
+
 pub fn backend(backend: Backend) -> Color32 {
-    match backend {
-        Backend::Cpu => Color32::from_rgb(230, 159, 0),
-        Backend::Gpu => Color32::from_rgb(86, 180, 233),
-        Backend::Tensor => Color32::from_rgb(0, 190, 140),
-        Backend::Rt => Color32::from_rgb(214, 131, 177),
-        Backend::Hybrid => Color32::from_rgb(240, 228, 66),
+    rgb(crate::render::palette::backend(backend))
+}
+
+/// Rays and products have their backends' colours, and the plain stages are shades of the plain one's.
+pub fn stage(stage: Stage) -> Color32 {
+    match stage {
+        Stage::Sort => Color32::from_rgb(104, 112, 140),
+        Stage::Build => Color32::from_rgb(70, 96, 200),
+        Stage::Search => Color32::from_rgb(198, 230, 247),
+        Stage::Rays => backend(Backend::Rt),
+        Stage::Far => Color32::from_rgb(160, 150, 240),
+        Stage::Products => backend(Backend::Tensor),
+        Stage::Rule => backend(Backend::Gpu),
     }
+}
+
+/// A dot of colour and what it stands for.
+pub fn legend(ui: &mut egui::Ui, colour: Color32, text: impl Into<String>) {
+    let mut job = egui::text::LayoutJob::default();
+    for (text, colour) in [("●\u{a0}".into(), colour), (text.into().replace(' ', "\u{a0}"), MUTED)] {
+        job.append(&text, 0.0, egui::TextFormat::simple(FontId::proportional(11.5), colour));
+    }
+    ui.add(egui::Label::new(job).extend());
 }
 
 pub fn strong(size: f32) -> FontId {

@@ -12,7 +12,7 @@ use super::history::History;
 use super::nodes::{NodeCommand, NodeStatus};
 use crate::error::{Error, Result};
 use crate::formats;
-use crate::gpu::Tracer;
+use crate::gpu::{Tracer, profile};
 use crate::measure::energy::Meter;
 use crate::models::settings::Key;
 use crate::models::{Nodes, Observables, Picture, Touch};
@@ -24,6 +24,8 @@ use crate::sim::{Machine, Pacer, Simulation};
 const BATCH_TIME: Duration = Duration::from_millis(8);
 const PICTURE_INTERVAL: Duration = Duration::from_millis(7);
 const OBSERVE_INTERVAL: Duration = Duration::from_millis(60);
+/// Timing each kernel slows a batch down, so few batches are timed that way.
+const PROFILE_INTERVAL: Duration = Duration::from_millis(500);
 const LONGEST_INTERVAL: Duration = Duration::from_millis(500);
 
 pub enum Command {
@@ -103,6 +105,7 @@ impl Worker {
             due: now,
             pictured: now,
             observed: now,
+            profiled: now,
         };
         Self { commands, posted, thread: Some(std::thread::spawn(move || runner.run(&inbox))) }
     }
@@ -142,6 +145,7 @@ struct Runner {
     due: Instant,
     pictured: Instant,
     observed: Instant,
+    profiled: Instant,
 }
 
 impl Runner {
@@ -230,7 +234,14 @@ impl Runner {
     }
 
     fn advance(&mut self, steps: u64) -> Result<()> {
-        let advanced = self.simulation.advance(steps);
+        let advanced = if Instant::now() < self.profiled {
+            self.simulation.advance(steps)
+        } else {
+            let (advanced, profile) = profile::during(|| self.simulation.advance(steps));
+            self.status.history.profile.blend(profile);
+            self.profiled = Instant::now() + PROFILE_INTERVAL;
+            advanced
+        };
         self.status.playing &= advanced.is_ok() && !self.simulation.finished();
         let (progress, wall) = advanced?;
         self.pacer.record(progress.steps, wall);
@@ -242,6 +253,7 @@ impl Runner {
     /// Announces work that may take a while, and may change how long a step takes.
     fn begin(&mut self, work: &'static str) {
         (self.status.busy, self.status.message, self.pacer) = (Some(work), None, Pacer::new(BATCH_TIME));
+        (self.status.history.profile, self.profiled) = (Default::default(), Instant::now());
         self.post();
     }
 

@@ -2,6 +2,7 @@
 
 use std::io;
 
+use glam::{UVec2, Vec2};
 use image::codecs::png::{PngDecoder, PngEncoder};
 use image::{ExtendedColorType, ImageDecoder, ImageEncoder, ImageError, ImageResult, Limits};
 
@@ -14,6 +15,27 @@ const MAX_BUFFER: u64 = 512 << 20;
 /// The shares of red, green and blue in brightness by Rec. 709, in parts of `WHOLE`.
 const SHARES: [u64; 3] = [2126, 7152, 722];
 const WHOLE: u64 = 10_000;
+
+impl Image {
+    /// `brightness` runs from 0 to 1.
+    pub fn from_fn(size @ [width, height]: [u32; 2], brightness: impl Fn(u32, u32) -> f32) -> Self {
+        let places = (0..height).flat_map(|y| (0..width).map(move |x| (x, y)));
+        Self { size, values: places.map(|(x, y)| (255.0 * brightness(x, y)).round() as u8).collect() }
+    }
+
+    /// The brightness, interpolated, at a point given in shares of the sides.
+    pub fn stretched(&self, point: Vec2) -> f32 {
+        let last = UVec2::from(self.size) - 1;
+        // Rounded, so that the centre of a pixel gives that pixel alone.
+        let at = (((point * (last + 1).as_vec2() - 0.5) * 64.0).round() / 64.0).clamp(Vec2::ZERO, last.as_vec2());
+        let value = |x: u32, y: u32| {
+            let pixel = (at.as_uvec2() + UVec2::new(x, y)).min(last);
+            f32::from(self.values[(pixel.y * self.size[0] + pixel.x) as usize])
+        };
+        let row = |y| value(0, y) + (value(1, y) - value(0, y)) * at.x.fract();
+        (row(0) + (row(1) - row(0)) * at.y.fract()) / 255.0
+    }
+}
 
 pub(super) fn recognise(bytes: &[u8]) -> bool {
     bytes.starts_with(b"\x89PNG")

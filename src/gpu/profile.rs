@@ -24,9 +24,25 @@ pub enum Stage {
     /// For neighbours, tiles or obstacles, in plain code.
     Search,
     Rays,
+    /// Multipoles.
+    Far,
     Products,
     /// The model's own arithmetic, and sums in plain code.
     Rule,
+}
+
+impl Stage {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Sort => "sort",
+            Self::Build => "build",
+            Self::Search => "search",
+            Self::Rays => "rays",
+            Self::Far => "far field",
+            Self::Products => "products",
+            Self::Rule => "rule",
+        }
+    }
 }
 
 /// A stage, and the name of one of its kernels.
@@ -35,11 +51,15 @@ pub(super) type Label = (Stage, Arc<str>);
 #[derive(Debug, Clone, Default)]
 pub struct Profile {
     pub kernels: BTreeMap<Label, Duration>,
-    /// The number of timed spans, which is what profiling costs.
-    pub spans: u32,
 }
 
 impl Profile {
+    /// Takes in a later profile, beside which what it held counts for less.
+    pub fn blend(&mut self, later: Self) {
+        self.kernels.values_mut().for_each(|time| *time = time.mul_f64(0.8));
+        later.kernels.into_iter().for_each(|(label, time)| *self.kernels.entry(label).or_default() += time);
+    }
+
     /// Each stage's share of the time. Where nothing was timed apart, it is all the rule's.
     pub fn shares(&self) -> BTreeMap<Stage, f64> {
         let (total, mut shares) = (self.kernels.values().sum::<Duration>(), BTreeMap::new());
@@ -68,7 +88,6 @@ pub(super) fn add(label: Label, time: Duration) {
     PROFILE.with_borrow_mut(|profile| {
         if let Some(profile) = profile {
             *profile.kernels.entry(label).or_default() += time;
-            profile.spans += 1;
         }
     });
 }

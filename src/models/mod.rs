@@ -3,6 +3,7 @@
 mod array;
 mod cellular;
 mod graph;
+mod mixed;
 mod particle;
 mod picture;
 mod running;
@@ -13,15 +14,16 @@ use std::io;
 use std::sync::{Arc, Mutex};
 
 pub use array::STATE_KEYS;
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 pub use graph::{DIRECTED, Nodes};
+pub use mixed::wildfire::{HEIGHTS, WIND_DIRECTION};
 pub use particle::{COLOUR, CUT, FRAME, OVERLAY, TRAILS};
-pub use picture::{Diagram, Picture, Spheres};
-pub use running::{Launch, Running};
+pub use picture::{Diagram, Picture, Scenery, Spheres};
+pub use running::{Kept, Launch, Origin, Running};
 use settings::{Holds, Key, Settings};
 
 use crate::error::{Error, Result};
-use crate::formats::{CellPattern, Data};
+use crate::formats::{CellPattern, Data, Image};
 use crate::gpu::Gpu;
 use crate::patterns::{Canonical, Pattern};
 
@@ -45,6 +47,9 @@ pub const KINDS: &[&Kind] = &[
     &array::SCAN,
     &array::MIN_MAX,
     &array::RANGE_MIN,
+    &mixed::wildfire::KIND,
+    &mixed::lamps::KIND,
+    &mixed::galaxy::KIND,
 ];
 
 const SEED: Key =
@@ -72,6 +77,8 @@ pub struct Input<'a> {
     pub settings: Settings,
     /// The data file's name and contents.
     pub file: Option<(&'a str, &'a Arc<Data>)>,
+    /// The picture that `start.heights` names.
+    pub heights: Option<&'a Image>,
     /// The parts of a saved state, which replaces the start.
     pub saved: Option<&'a [Vec<u8>]>,
     /// What was assumed, for the user.
@@ -94,7 +101,12 @@ impl Memo {
     }
 }
 
-impl Input<'_> {
+impl<'a> Input<'a> {
+    /// The data file's name and contents, if it is a picture.
+    fn image(&self) -> Option<(&'a str, &'a Image)> {
+        self.file.and_then(|(name, data)| if let Data::Image(image) = &**data { Some((name, image)) } else { None })
+    }
+
     /// The saved state, if there is one, provided that it `fits` the rest of the scene.
     fn saved<S: Canonical>(&self, fits: impl FnOnce(&S) -> bool) -> Result<Option<S>> {
         let Some(parts) = self.saved else { return Ok(None) };
@@ -122,6 +134,16 @@ pub enum Touch {
     Paste {
         centre: [f32; 2],
         pattern: CellPattern,
+    },
+    Wall {
+        from: Vec2,
+        to: Vec2,
+    },
+    /// A drag of the nearest lamp within a radius.
+    Carry {
+        from: Vec2,
+        to: Vec2,
+        radius: f32,
     },
     /// A drag between two positions of an array.
     Span([f32; 2]),

@@ -1,7 +1,12 @@
 //! What a model hands over to be drawn.
 
+use glam::{Vec2, Vec3};
+
 use super::Nodes;
 use crate::gpu::{Array, Number};
+use crate::patterns::Backend;
+use crate::patterns::coupled::DeviceWorld;
+use crate::patterns::far::DeviceBodies;
 use crate::patterns::neighbours::DeviceParticles;
 use crate::patterns::order::DeviceColumn;
 use crate::patterns::stencil::{DeviceCells, Weights};
@@ -12,6 +17,16 @@ pub enum Picture {
     Lattice {
         cells: DeviceCells,
         full: f32,
+    },
+    Land {
+        world: DeviceWorld,
+        scenery: Scenery,
+    },
+    /// Bodies, most of them within `extent` of `centre`.
+    Stars {
+        bodies: DeviceBodies,
+        centre: Vec3,
+        extent: f32,
     },
     Spheres(Spheres),
     Network(Nodes),
@@ -25,6 +40,30 @@ pub enum Picture {
         scale: [f32; 2],
         marks: u32,
         passes: u32,
+    },
+}
+
+impl Picture {
+    /// Where a step has two halves: what each is, and whose way it goes.
+    pub fn halves(&self) -> Option<[(&'static str, Backend); 2]> {
+        let (names, halves) = match self {
+            Self::Land { world, scenery: Scenery::Fire { .. } } => (["heat", "embers"], world.halves),
+            Self::Land { world, scenery: Scenery::Lamps { .. } } => (["growth", "light"], world.halves),
+            Self::Stars { bodies, .. } => (["near tiles", "far nodes"], bodies.halves),
+            _ => return None,
+        };
+        Some([0, 1].map(|half| (names[half], halves[half])))
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Scenery {
+    /// The wind's direction.
+    Fire {
+        direction: Vec2,
+    },
+    Lamps {
+        reach: f32,
     },
 }
 

@@ -11,11 +11,21 @@ use crate::formats::write_atomically;
 use crate::gpu::Gpu;
 use crate::patterns::{Canonical, Difference, Held, Pattern, Progress, Stepper, Unit};
 
+/// A copy of a canonical state in the host's memory.
+pub type Kept = Arc<dyn Any + Send + Sync>;
+
+/// Where a run gets its state.
+pub enum Origin<'a> {
+    Start,
+    /// It stays usable, but may share GPU memory with the new run, so only one of the two can go on.
+    Running(&'a mut dyn Running),
+    Kept(&'a Kept),
+}
+
 /// A loaded model, ready to run.
 pub trait Launch: Send + Sync {
-    /// Runs it on the CPU, or on `device`. It takes over the state of `from`, which stays usable, or else starts.
-    fn launch(self: Arc<Self>, device: Option<(Gpu, Unit)>, from: Option<&mut dyn Running>)
-    -> Result<Box<dyn Running>>;
+    /// Runs it on the CPU, or on `device`.
+    fn launch(self: Arc<Self>, device: Option<(Gpu, Unit)>, from: Origin) -> Result<Box<dyn Running>>;
 
     /// The work in a step, or in a whole run if the model finishes, and what it counts.
     fn work(&self) -> (u64, &'static str);
@@ -31,6 +41,7 @@ pub trait Running: Any + Send {
     fn advance_checked(&mut self, steps: u64) -> Result<(Progress, Difference)>;
     fn observe(&mut self) -> Result<Observables>;
     fn picture(&mut self, gpu: &Gpu) -> Result<Picture>;
+    fn keep(&mut self) -> Result<Kept>;
     /// Hands `take` the parts of the canonical state.
     fn with_parts(&mut self, take: &mut dyn FnMut(&[&[u8]])) -> Result<()>;
     fn save(&mut self, path: &Path, format: &str) -> Result<()>;
@@ -60,17 +71,17 @@ impl<M: Model> Run<M> {
     }
 }
 
+fn other() -> Error {
+    Error::Failed("a running state cannot pass to another model".into())
+}
+
 impl<M: Model> Launch for M {
-    fn launch(
-        self: Arc<Self>,
-        device: Option<(Gpu, Unit)>,
-        from: Option<&mut dyn Running>,
-    ) -> Result<Box<dyn Running>> {
+    fn launch(self: Arc<Self>, device: Option<(Gpu, Unit)>, from: Origin) -> Result<Box<dyn Running>> {
         let pattern = self.pattern();
         let held: Held<M::Pattern> = match from {
-            None => Held::Host(self.start()),
-            Some(from) => {
-                let other = || Error::Failed("a running state cannot pass to another model".into());
+            Origin::Start => Held::Host(self.start()),
+            Origin::Kept(kept) => Held::Host(kept.downcast_ref::<State<M>>().ok_or_else(other)?.clone()),
+            Origin::Running(from) => {
                 let from: &mut Run<M> = (from as &mut dyn Any).downcast_mut().ok_or_else(other)?;
                 match from.stepper.export()? {
                     Held::Device(resident) if device.is_some() && pattern.adopts(&resident) => Held::Device(resident),
@@ -138,6 +149,10 @@ impl<M: Model> Running for Run<M> {
             Held::Device(resident) => resident,
         };
         self.model.picture(gpu, resident)
+    }
+
+    fn keep(&mut self) -> Result<Kept> {
+        Ok(Arc::new(self.state()?))
     }
 
     fn with_parts(&mut self, take: &mut dyn FnMut(&[&[u8]])) -> Result<()> {

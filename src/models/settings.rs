@@ -7,6 +7,8 @@ use toml::Value;
 
 use crate::error::{Error, Result};
 
+const MOST_ROWS: usize = 1024;
+
 #[derive(Debug)]
 pub struct Key {
     pub name: &'static str,
@@ -18,7 +20,7 @@ pub struct Key {
     /// The largest value that `verify` leaves it, so that the reference can keep up.
     pub affordable: Option<i64>,
     /// Whether a change starts the scene again, though it is a key of the model.
-    restarts: bool,
+    pub restarts: bool,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -31,6 +33,8 @@ pub enum Holds {
     Axes(&'static Holds),
     /// Square, up to this side, with entries from −1 to 1.
     Matrix(usize),
+    /// Rows of this many shares of the world's sides.
+    Shares(usize),
     Choice(&'static [&'static str]),
     Text,
     /// Up to this many.
@@ -74,6 +78,13 @@ impl Holds {
             let values: Vec<_> = values.iter().map(|value| one.admit(value, spelt)).collect::<Option<_>>()?;
             (values.len() == axes).then_some(Value::Array(values))
         };
+        let table = |rows: &[Value], width: usize, entry: Self| {
+            let row = |row: &Value| {
+                let entries = row.as_array().filter(|entries| entries.len() == width)?;
+                entries.iter().map(|value| entry.admit(value, spelt)).collect::<Option<_>>().map(Value::Array)
+            };
+            rows.iter().map(row).collect::<Option<_>>().map(Value::Array)
+        };
         match (self, value) {
             (Self::Number(low, high), &Value::Float(number)) => (low..=high).contains(&number).then(|| number.into()),
             (Self::Number(..), &Value::Integer(whole)) => self.admit(&Value::Float(whole as f64), spelt),
@@ -87,15 +98,14 @@ impl Holds {
             }
             (Self::Axes(one), _) => each(value.as_array().map_or(1, |values| values.len().clamp(1, 3)), *one),
             (Self::Matrix(most), Value::Array(rows)) if (1..=most).contains(&rows.len()) => {
-                let row = |row: &Value| {
-                    let entries = row.as_array().filter(|entries| entries.len() == rows.len())?;
-                    entries
-                        .iter()
-                        .map(|entry| Self::Number(-1.0, 1.0).admit(entry, spelt))
-                        .collect::<Option<_>>()
-                        .map(Value::Array)
-                };
-                rows.iter().map(row).collect::<Option<_>>().map(Value::Array)
+                table(rows, rows.len(), Self::Number(-1.0, 1.0))
+            }
+            // One row without its outer brackets, as people type it.
+            (Self::Shares(_), Value::Array(row)) if row.first().is_some_and(|first| !first.is_array()) => {
+                self.admit(&vec![value.clone()].into(), spelt)
+            }
+            (Self::Shares(width), Value::Array(rows)) if rows.len() <= MOST_ROWS => {
+                table(rows, width, Self::Number(0.0, 1.0))
             }
             (Self::Wholes(axes, low, high), _) => each(axes, Self::Whole(low, high)),
             (Self::Choice(names), Value::String(name)) => {
@@ -138,6 +148,7 @@ impl Display for Holds {
             Self::Matrix(most) => write!(f, "up to {most} lists of as many numbers from -1 to 1"),
             Self::Wholes(axes, low, high) => write!(f, "{}, or a list of {axes}", Self::Whole(low, high)),
             Self::Choice(names) => write!(f, "\"{}\"", names.join("\" or \"")),
+            Self::Shares(width) => write!(f, "up to {MOST_ROWS} lists of {width} shares of the world, from 0 to 1"),
             Self::Text => write!(f, "text"),
             Self::Texts(most) => write!(f, "a list of up to {most} texts"),
             Self::Flag => write!(f, "true or false"),

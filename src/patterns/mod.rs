@@ -2,9 +2,12 @@
 //!
 //! A model hands its pattern a small rule and knows nothing about backends.
 
+pub mod coupled;
 pub mod edges;
+pub mod far;
 pub mod neighbours;
 pub mod order;
+pub mod sight;
 pub mod stencil;
 
 use std::fmt;
@@ -14,6 +17,7 @@ use bytemuck::Pod;
 
 use crate::error::Result;
 use crate::gpu::{Gpu, Tracer};
+use crate::random::Stream;
 
 /// The part of the machine that does the work.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, clap::ValueEnum)]
@@ -62,6 +66,20 @@ pub enum Unit {
 }
 
 impl Unit {
+    fn multiplies(self) -> bool {
+        matches!(self, Self::Tensor { .. } | Self::Hybrid { .. })
+    }
+
+    fn tracer(self) -> Option<Tracer> {
+        if let Self::Rays(tracer) | Self::Hybrid { tracer, .. } = self { Some(tracer) } else { None }
+    }
+
+    /// Whose way the short-range and the long-range half of a step go.
+    fn halves(self) -> [Backend; 2] {
+        let way = |special: bool, backend| if special { backend } else { Backend::Gpu };
+        [way(self.multiplies(), Backend::Tensor), way(self.tracer().is_some(), Backend::Rt)]
+    }
+
     /// What really runs, in words.
     pub fn path(self) -> String {
         match self {
@@ -162,10 +180,32 @@ impl Difference {
     pub fn passes(&self) -> bool {
         self.error <= self.tolerance
     }
+
+    /// Of the parts of one check, the first that fails, or else the first.
+    fn of_all(parts: impl IntoIterator<Item = Self>) -> Self {
+        let parts: Vec<Self> = parts.into_iter().inspect(|part| log::info!("{part:?}")).collect();
+        let sampled = parts.iter().any(|part| part.sampled);
+        Self { sampled, ..*parts.iter().find(|part| !part.passes()).unwrap_or(&parts[0]) }
+    }
+
+    /// Each term is an error and the size that it is measured against.
+    fn relative_l2(terms: impl IntoIterator<Item = [f64; 2]>) -> f64 {
+        let [error, size] = terms.into_iter().fold([0.0; 2], |sums, term| [0, 1].map(|k| sums[k] + term[k] * term[k]));
+        if error == 0.0 { 0.0 } else { (error / size).sqrt() }
+    }
+}
+
+/// All of `count` things or, if that is more than `most`, about so many at random.
+fn sample(count: usize, most: usize) -> Vec<usize> {
+    if count <= most {
+        return (0..count).collect();
+    }
+    let drawn = (0..most as u64).map(|k| (Stream::new(0, 0).bits(k) % count as u64) as usize);
+    drawn.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
 }
 
 /// A state as bytes, for hashing and saving: a fixed sequence of little-endian arrays.
-pub trait Canonical: Clone + Send + Sync + Sized {
+pub trait Canonical: Clone + Send + Sync + Sized + 'static {
     fn parts(&self) -> Vec<&[u8]>;
     /// The state, if the parts make one that is sound.
     fn from_parts(parts: &[&[u8]]) -> Option<Self>;

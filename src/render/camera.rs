@@ -14,11 +14,13 @@ pub struct Camera {
     pan: Vec2,
     yaw: f32,
     pitch: f32,
+    /// The body whose view of a galaxy the overlay shows.
+    pub picked: u32,
 }
 
 impl Default for Camera {
     fn default() -> Self {
-        Self { zoom: 1.0, pan: Vec2::ZERO, yaw: 0.55, pitch: 0.38 }
+        Self { zoom: 1.0, pan: Vec2::ZERO, yaw: 0.55, pitch: 0.38, picked: 0 }
     }
 }
 

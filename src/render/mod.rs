@@ -4,13 +4,14 @@
 //! drawing read split arrays as any kernel does.
 
 mod camera;
+mod land;
 pub mod palette;
 mod png;
 mod spheres;
 
 use bytemuck::{Pod, Zeroable};
 pub use camera::{Camera, Flat};
-use glam::UVec2;
+use glam::{UVec2, Vec3};
 pub use png::save_png;
 pub use spheres::line_of_sight;
 
@@ -22,6 +23,8 @@ use crate::scene::Loaded;
 
 /// Words of the canvas for each pixel: three of light, a depth, and who has it.
 const CANVAS_WORDS: u32 = 5;
+/// The side of the blocks of pixels in which a glow is worked out.
+const GLOW_BLOCK: u32 = 6;
 
 /// The `view` keys.
 pub struct Look {
@@ -30,7 +33,7 @@ pub struct Look {
     colouring: u32,
     cut: f32,
     trails: bool,
-    overlay: bool,
+    pub overlay: bool,
 }
 
 impl Look {
@@ -70,7 +73,9 @@ struct View {
     cells: [f32; 3],
     cut: f32,
     pixels: [u32; 2],
-    padding: [u32; 2],
+    overlay: u32,
+    picked: u32,
+    halves: [[f32; 4]; 2],
 }
 
 pub struct Renderer {
@@ -80,12 +85,18 @@ pub struct Renderer {
     pub target: wgpu::TextureView,
     /// Where points and lines are gathered.
     canvas: Array,
+    glow: Array,
     view: Array,
     palette: Array,
     /// For a network: the light and size of each vertex, and the greatest value.
     styles: Option<Array>,
     greatest: Array,
     trails: Option<spheres::Trails>,
+    ground: Option<land::Ground>,
+}
+
+fn glow_blocks(size: UVec2) -> u32 {
+    size.x.div_ceil(GLOW_BLOCK) * size.y.div_ceil(GLOW_BLOCK)
 }
 
 impl Renderer {
@@ -109,11 +120,13 @@ impl Renderer {
             target: texture.create_view(&Default::default()),
             texture,
             canvas: gpu.array::<u32>("canvas", CANVAS_WORDS as usize * size[0] as usize * size[1] as usize)?,
+            glow: gpu.array::<[f32; 4]>("glow", 2 * glow_blocks(size.into()) as usize)?,
             view: gpu.uniform("view", &View::zeroed())?,
             palette: gpu.table("palette", &[[0f32; 4]; palette::STOPS])?,
             styles: None,
             greatest: gpu.table("greatest", &[0u32])?,
             trails: None,
+            ground: None,
             gpu,
         })
     }
@@ -124,18 +137,45 @@ impl Renderer {
 
     fn shader(&self, name: &str) -> Shader {
         let shader = self.gpu.shader(&format!("render/{name}")).bind("view", &self.view).bind("palette", &self.palette);
+        let shader = shader.define("GLOW_BLOCK", GLOW_BLOCK).bind("glow", &self.glow);
         shader.define("CANVAS_WORDS", CANVAS_WORDS).bind("canvas", &self.canvas).bind_image("picture", &self.target)
+    }
+
+    fn spread_glow(&self, pass: &mut Pass, shader: &Shader) -> Result<()> {
+        for entry in ["gather_glow", "spread_glow"] {
+            pass.each(&shader.kernel(entry)?, glow_blocks(self.size), &());
+        }
+        Ok(())
     }
 
     pub fn draw(&mut self, picture: &Picture, camera: &Camera, look: &Look) -> Result<()> {
         let (pixels, mut pass) = (self.size.as_vec2(), Pass::new(&self.gpu));
-        let mut view = View { pixels: self.size.into(), ..View::zeroed() };
+        let mut view = View { pixels: self.size.into(), overlay: look.overlay.into(), ..View::zeroed() };
+        if let Some(halves) = picture.halves() {
+            view.halves = palette::halves(halves.map(|half| half.1)).map(palette::in_linear_light);
+        }
         let shader = match picture {
             Picture::Lattice { cells, full } => {
                 let flat = camera.flat(UVec2::from(cells.size()).as_vec2(), pixels, 1.0);
                 (view.centre, view.scale) = (flat.centre.into(), flat.pixels_per_unit);
                 view.range = *full;
                 cells.attach(self.shader("lattice"))
+            }
+            Picture::Land { world, scenery } => self.land(&mut pass, &mut view, (world, *scenery), camera)?,
+            Picture::Stars { bodies, centre, extent } => {
+                let seen = camera.perspective(Vec3::splat(*extent), pixels);
+                [view.eye, view.right, view.down, view.forward] =
+                    [seen.eye - extent / 2.0 + centre, seen.right, seen.down, seen.forward].map(Into::into);
+                (view.scale, view.radius, view.count, view.picked) =
+                    (seen.focal_length, *extent, bodies.count, camera.picked);
+                let shader = bodies.attach(self.shader("stars"));
+                pass.clear(&self.canvas);
+                pass.each(&shader.kernel("splat")?, bodies.count, &());
+                self.spread_glow(&mut pass, &shader)?;
+                if look.overlay {
+                    pass.each(&shader.kernel("draw_nodes")?, bodies.nodes(), &bodies.nodes());
+                }
+                shader
             }
             Picture::Spheres(spheres) => self.spheres(&mut pass, &mut view, spheres, camera, look)?,
             Picture::Bars { bars, column, number, count, scale, marks, passes } => {

@@ -1,6 +1,6 @@
 //! Particles: spheres, their trails, the picked particle's neighbours, and the structure of the search.
 
-use glam::Vec3;
+use glam::{UVec2, Vec3};
 
 use super::{Camera, Look, Renderer, View};
 use crate::error::Result;
@@ -93,11 +93,17 @@ impl Renderer {
         Ok(shader)
     }
 
-    /// The particle that the last picture shows at a pixel.
-    pub fn particle_at(&self, [x, y]: [u32; 2]) -> Result<Option<u32>> {
-        let (pixel, mut owner) = (y.min(self.size.y - 1) * self.size.x + x.min(self.size.x - 1), [0u32]);
-        self.canvas.read_into(&self.gpu, (super::CANVAS_WORDS * pixel + 4) as usize, &mut owner)?;
-        Ok((owner[0] & !(1 << 31)).checked_sub(1))
+    /// The particle that the last picture shows at a pixel, or else the nearest within `reach` pixels on either axis.
+    pub fn particle_at(&self, [x, y]: [u32; 2], reach: u32) -> Result<Option<u32>> {
+        let (at, words) = (UVec2::new(x, y).min(self.size - 1), super::CANVAS_WORDS as usize);
+        let rows = at.y.saturating_sub(reach)..(at.y + reach + 1).min(self.size.y);
+        let mut canvas = vec![0u32; words * rows.len() * self.size.x as usize];
+        self.canvas.read_into(&self.gpu, words * (rows.start * self.size.x) as usize, &mut canvas)?;
+        let pixels = rows.flat_map(|y| (0..self.size.x).map(move |x| UVec2::new(x, y)));
+        let owners = pixels
+            .zip(canvas.chunks(words))
+            .filter_map(|(pixel, words)| Some((pixel.chebyshev_distance(at), (words[4] & !(1 << 31)).checked_sub(1)?)));
+        Ok(owners.min().filter(|&(distance, _)| distance <= reach).map(|(_, owner)| owner))
     }
 }
 

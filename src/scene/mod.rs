@@ -14,14 +14,14 @@ use toml::Value;
 
 use crate::error::{Error, Result};
 use crate::formats::{self, Data};
-use crate::models::settings::{EDIT, Entry, Holds, Key, OVERRIDE, Settings};
-use crate::models::{DIRECTED, FRAME, Input, KINDS, Kind, Launch, Memo};
+use crate::models::settings::{EDIT, Entry, Holds, Key, OVERRIDE, Settings, is_override};
+use crate::models::{DIRECTED, FRAME, HEIGHTS, Input, KINDS, Kind, Launch, Memo};
 use crate::patterns::Backend;
 
 /// The scene format that this release writes, and the newest that it reads.
 const FORMAT_VERSION: i64 = 1;
 
-pub const PALETTES: &[&str] = &["magma", "inferno", "plasma", "viridis", "cividis", "turbo", "ice"];
+pub const PALETTES: &[&str] = &["magma", "inferno", "plasma", "viridis", "cividis", "turbo", "ice", "stars"];
 
 const VERSION: Key = Key::new("version", Holds::Whole(1, i64::MAX), "The version of the scene format: 1.");
 const TITLE: Key = Key::new("title", Holds::Text, "The name shown in the window. Default: the file's name.");
@@ -49,6 +49,7 @@ pub struct Scene {
     settings: Settings,
     kind: &'static Kind,
     file: Option<DataFile>,
+    heights: Option<DataFile>,
     resume: Option<Arc<Resume>>,
     memo: Arc<Memo>,
 }
@@ -97,12 +98,14 @@ impl Scene {
         let path = name.as_ref();
         let shown = path.display().to_string();
         let stem = path.file_stem().map_or(shown.clone(), |stem| stem.to_string_lossy().into_owned());
+        let mut folder = Path::new("");
         let (name, mut settings, mut data_path) = if let Some(text) = gallery::source(&shown) {
             (shown.clone(), file::parse(&shown, text)?, None)
         } else if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
             let mut settings = file::read(path)?;
             let relative: Option<String> = settings.optional(&FILE)?;
-            (stem, settings, relative.map(|relative| path.parent().unwrap_or(path).join(relative)))
+            folder = path.parent().unwrap_or(path);
+            (stem, settings, relative.map(|relative| folder.join(relative)))
         } else if path.extension().is_none() && !path.exists() {
             let hint = did_you_mean(&shown, built_in());
             return Err(Error::Input(format!(
@@ -128,9 +131,23 @@ impl Scene {
         let file = data_path.map(|path| DataFile::read(path, tabular, &settings)).transpose()?;
         let kind = kind(&mut settings, file.as_ref())?;
         let resume = Resume::take(&mut settings)?.map(Arc::new);
-        let scene = Self { name, settings, kind, file, resume, memo: Arc::default() };
+        let mut scene = Self { name, settings, kind, file, heights: None, resume, memo: Arc::default() };
         scene.check()?;
+        scene.read_heights(folder)?;
         Ok(scene)
+    }
+
+    /// A path in the scene file starts from its `folder`.
+    fn read_heights(&mut self, folder: &Path) -> Result<()> {
+        let Some(name) = self.text(&HEIGHTS) else { return Ok(()) };
+        let folder = if is_override(&self.settings.entries[HEIGHTS.name].origin) { Path::new("") } else { folder };
+        let heights = self.heights.insert(DataFile::read(folder.join(&name), false, &self.settings)?);
+        match *heights.data {
+            Data::Image(_) => Ok(()),
+            _ => Err(self
+                .settings
+                .fault(&HEIGHTS, format!("`{}` must be a PNG picture, and {name} is not", HEIGHTS.name))),
+        }
     }
 
     /// Every key must be known and hold what it should, whether or not it will be used.
@@ -210,6 +227,9 @@ impl Scene {
             scene.settings.entries.retain(|name, _| kept.contains(&name.as_str()) && !name.starts_with("resume."));
         }
         scene.check()?;
+        if key.name == HEIGHTS.name {
+            scene.read_heights(Path::new(""))?;
+        }
         if key.name == FRAME.name {
             scene.file = scene.file.take().map(|file| DataFile::read(file.path, false, &scene.settings)).transpose()?;
         }
@@ -240,8 +260,12 @@ impl Scene {
         let mut input = Input {
             settings: self.settings.clone(),
             file: name.as_deref().zip(self.file.as_ref().map(|file| &file.data)),
+            heights: self
+                .heights
+                .as_ref()
+                .and_then(|file| if let Data::Image(image) = &*file.data { Some(image) } else { None }),
             saved: self.resume.as_ref().map(|resume| &resume.parts[..]),
-            notes: self.file.iter().flat_map(|file| file.notes.clone()).collect(),
+            notes: self.file.iter().chain(&self.heights).flat_map(|file| file.notes.clone()).collect(),
             memo: &self.memo,
         };
         let model = (self.kind.load)(&mut input)?;

@@ -12,7 +12,7 @@ pub(crate) use pacer::Pacer;
 use crate::error::{Error, Result};
 use crate::gpu::Tracer;
 use crate::models::settings::{EDIT, Key};
-use crate::models::{Observables, Picture, Running, Touch};
+use crate::models::{Kept, Observables, Origin, Picture, Running, Touch};
 use crate::patterns::{Backend, Difference, Progress};
 use crate::scene::{Loaded, Scene};
 
@@ -28,6 +28,25 @@ pub struct Simulation {
     backend: Backend,
     step: u64,
     finished: bool,
+}
+
+/// A moment of a simulation, which owes nothing to the device that it ran on.
+#[derive(Clone)]
+pub(crate) struct Snapshot {
+    scene: Scene,
+    loaded: Loaded,
+    pub state: Kept,
+    pub step: u64,
+    finished: bool,
+}
+
+impl Snapshot {
+    /// A simulation that goes on from here, apart from any other.
+    pub fn resume(&self, machine: &Machine, backend: Backend) -> Result<Simulation> {
+        let Self { scene, loaded, state, step, finished } = self.clone();
+        let running = loaded.model.clone().launch(machine.device(backend)?, Origin::Kept(&state))?;
+        Ok(Simulation { machine: machine.clone(), scene, loaded, running, backend, step, finished })
+    }
 }
 
 impl Simulation {
@@ -55,7 +74,7 @@ impl Simulation {
     }
 
     pub(crate) fn launch(scene: Scene, loaded: Loaded, machine: Machine, backend: Backend) -> Result<Self> {
-        let running = loaded.model.clone().launch(machine.device(backend)?, None)?;
+        let running = loaded.model.clone().launch(machine.device(backend)?, Origin::Start)?;
         Ok(Self { step: scene.first_step(), finished: false, machine, scene, loaded, running, backend })
     }
 
@@ -99,9 +118,14 @@ impl Simulation {
 
     pub(crate) fn switch_with(&mut self, backend: Backend, tracer: Option<Tracer>) -> Result<()> {
         let machine = self.machine.with_tracer(tracer);
-        self.running = self.loaded.model.clone().launch(machine.device(backend)?, Some(&mut *self.running))?;
+        self.running = self.loaded.model.clone().launch(machine.device(backend)?, Origin::Running(&mut *self.running))?;
         (self.backend, self.machine) = (backend, machine);
         Ok(())
+    }
+
+    pub(crate) fn snapshot(&mut self) -> Result<Snapshot> {
+        let (scene, loaded) = (self.scene.clone(), self.loaded.clone());
+        Ok(Snapshot { scene, loaded, state: self.running.keep()?, step: self.step, finished: self.finished })
     }
 
     /// Goes back to the start.
@@ -122,7 +146,7 @@ impl Simulation {
         // A rule can bring a grid of its own, and then the old state has no place in the new world.
         let same = |key: &&Key| key.is_live() || loaded.settings.peek(key) == self.loaded.settings.peek(key);
         if key.is_live() && scene.model_keys().iter().filter(|key| key.name.starts_with("world.")).all(same) {
-            self.running = loaded.model.clone().launch(self.machine.device(self.backend)?, Some(&mut *self.running))?;
+            self.running = loaded.model.clone().launch(self.machine.device(self.backend)?, Origin::Running(&mut *self.running))?;
             (self.scene, self.loaded) = (scene, loaded);
         } else {
             *self = Self::launch(scene, loaded, self.machine.clone(), self.backend)?;

@@ -4,6 +4,7 @@ mod arrays;
 mod fields;
 mod graphs;
 mod lattices;
+mod mixed;
 mod particles;
 mod scenes;
 mod shaders;
@@ -53,6 +54,11 @@ fn scene(name: &str, overrides: &[&str]) -> Scene {
 
 fn on_cpu(scene: &Scene) -> Simulation {
     Simulation::new(scene.clone(), MACHINE.clone(), Some(Backend::Cpu)).unwrap()
+}
+
+/// A copy of the canonical state.
+fn state_of<S: Clone + 'static>(simulation: &mut Simulation) -> S {
+    simulation.snapshot().unwrap().state.downcast_ref::<S>().unwrap().clone()
 }
 
 /// The message with which a scene is refused as bad input.

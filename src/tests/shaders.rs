@@ -19,6 +19,9 @@ fn every_variant_validates_for_every_shape_of_adapter() {
         scene("starlings", &["start.count=99"]),
         scene("tumbler", &["start.count=99"]),
         scene("cells", &["start.count=999"]),
+        scene("wildfire", &["world.size=99", "start.embers=99", "view.overlay=true"]),
+        scene("lamps", &["world.size=99"]),
+        scene("collision", &["start.count=99", "view.overlay=true"]),
     ]);
     for model in ["sssp", "components", "triangles", "epidemic", "bfs", "pagerank"] {
         scenes.push(scene("small-world", &["start.nodes=99", &format!("model.kind={model}")]));

@@ -57,9 +57,14 @@ fn an_image_shows_each_kind_of_picture() {
     }
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("picture.png");
-    for scene in
-        ["life --set world.size=64", "melt --set start.cells=4", "wavefront --set start.nodes=500", "range-min"]
-    {
+    for scene in [
+        "life --set world.size=64",
+        "melt --set start.cells=4",
+        "wavefront --set start.nodes=500",
+        "range-min",
+        "wildfire --backend cpu --set world.size=200",
+        "collision --backend cpu --set start.count=2000",
+    ] {
         let mut command = tensoray();
         command.arg("run").arg("--image").arg(&path);
         assert!(with(command, &format!("{scene} --steps 5")).status.success());

@@ -8,8 +8,6 @@
 // Or it sets `closest_hits`, and `closest(origin, direction, reach)` returns the first triangle, or NO_HIT.
 #include "gpu/tracer/types.wgsl"
 
-const NO_HIT = 0xffffffffu;
-
 #if RAY_QUERIES
 var scene: acceleration_structure;
 
@@ -44,18 +42,6 @@ fn probe(point: vec3<f32>) {
 var<storage, read> nodes: array<Node>;
 
 #if TRIANGLES
-// How far along the ray the triangle is, or a negative number, by Möller and Trumbore's test.
-fn distance_to(triangle: Triangle, origin: vec3<f32>, direction: vec3<f32>) -> f32 {
-    let ab = triangle.b - triangle.a;
-    let ac = triangle.c - triangle.a;
-    let offset = origin - triangle.a;
-    let p = cross(direction, ac);
-    let q = cross(offset, ab);
-    let determinant = dot(ab, p);
-    let hit = vec3(dot(offset, p), dot(direction, q), dot(ac, q)) / determinant;
-    return select(-1.0, hit.z, determinant != 0.0 && all(hit.xy >= vec2(0.0)) && hit.x + hit.y <= 1.0);
-}
-
 fn {{ "closest" if closest_hits else "trace" }}(origin: vec3<f32>, direction: vec3<f32>, longest: f32){{ " -> u32" if closest_hits else "" }} {
     let slope = 1.0 / select(direction, vec3(1e-20), abs(direction) < vec3(1e-20));
     var reach = longest;

@@ -26,10 +26,23 @@ struct Node {
 
 const LEAF = 0x80000000u;
 const NO_NODE = 0xffffffffu;
+const NO_HIT = 0xffffffffu;
 
 fn box_around(centre: vec3<f32>, reach: vec3<f32>, payload: vec2<u32>) -> Box {
     let high = centre + reach;
     return Box(centre - reach, high.x, high.yz, payload);
+}
+
+// How far along the ray the triangle is, or a negative number, by Möller and Trumbore's test.
+fn distance_to(triangle: Triangle, origin: vec3<f32>, direction: vec3<f32>) -> f32 {
+    let ab = triangle.b - triangle.a;
+    let ac = triangle.c - triangle.a;
+    let offset = origin - triangle.a;
+    let p = cross(direction, ac);
+    let q = cross(offset, ab);
+    let determinant = dot(ab, p);
+    let hit = vec3(dot(offset, p), dot(direction, q), dot(ac, q)) / determinant;
+    return select(-1.0, hit.z, determinant != 0.0 && all(hit.xy >= vec2(0.0)) && hit.x + hit.y <= 1.0);
 }
 
 var<storage, read_write> primitives: array<{{ "Triangle" if TRIANGLES else "Box" }}>;

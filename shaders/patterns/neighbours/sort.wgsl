@@ -17,29 +17,12 @@ var<storage, read_write> ids: array<u32>;
 var<storage, read_write> lengths: array<u32>;
 
 #if curve
-// The place along Hilbert's curve, on which any stretch is compact. After Skilling, "Programming the Hilbert curve"
-// (2004).
+const CURVE_BITS = 30u / DIMENSIONS;
+#include "gpu/hilbert.wgsl"
+
 fn key_of(point: vec3<f32>) -> u32 {
-    const BITS = 30u / DIMENSIONS;
     let side = max(world.span.x, max(world.span.y, world.span.z * AXES.z));
-    var at = min(vec3<u32>(point / side * f32(1u << BITS)), vec3((1u << BITS) - 1u));
-    for (var bit = 1u << (BITS - 1u); bit > 1u; bit /= 2u) {
-#for axis in "xyz"[:DIMENSIONS]
-        {
-            let mirrored = (at.{{ axis }} & bit) != 0u;
-            let exchanged = select(at.x ^ at.{{ axis }}, 0u, mirrored) & (bit - 1u);
-            at.{{ axis }} ^= exchanged;
-            at.x ^= select(exchanged, bit - 1u, mirrored);
-        }
-#endfor
-    }
-    var key = 0u;
-    for (var bit = BITS; bit > 0u; bit--) {
-#for axis in "xyz"[:DIMENSIONS]
-        key = 2u * key + ((key ^ (at.{{ axis }} >> (bit - 1u))) & 1u);
-#endfor
-    }
-    return key;
+    return hilbert(min(vec3<u32>(point / side * f32(1u << CURVE_BITS)), vec3((1u << CURVE_BITS) - 1u))).x;
 }
 #else
 fn key_of(point: vec3<f32>) -> u32 {

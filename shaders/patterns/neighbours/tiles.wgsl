@@ -5,16 +5,11 @@
 // middle of what the tile reaches, in units of its size, and each is split into two f16, so that a product has nearly
 // the accuracy of f32 and fills 14 of the 16 inner lanes. The test is padded by more than the error that remains.
 #include "patterns/neighbours/list.wgsl"
+#include "gpu/distances.wgsl"
 
 const WORKERS = u32(max(GROUP, MOST_LANES));
 const PADDING = 3e-5;
-// A row of operands is sixteen f16, and a row of results GROUP f32. Both are padded against bank conflicts.
-const OPERAND_ROW = 6u;
-const RESULT_ROW = GROUP / 4u + 1u;
 
-var<workgroup> own_operands: array<vec4<f16>, GROUP * OPERAND_ROW>;
-var<workgroup> other_operands: array<vec4<f16>, GROUP * OPERAND_ROW>;
-var<workgroup> results: array<vec4<f32>, GROUP * RESULT_ROW>;
 var<workgroup> subgroup_minima: array<vec4<f32>, WORKERS / FEWEST_LANES>;
 
 // The box that the searching particles reach.
@@ -55,30 +50,9 @@ fn load_queries(thread: Thread, lane: Lane, searching: bool) -> bool {
     let a = select(vec4(0.0), vec4(anchor - 0.5 * (low + high), reach) * scale, searching);
     limit = select(-3e38, a.w * a.w - dot(a.xyz, a.xyz) + PADDING, searching);
     if thread.local < GROUP {
-        let row = thread.local * OPERAND_ROW;
-        own_operands[row] = vec4<f16>(high_half(-2.0 * a));
-        own_operands[row + 1u] = vec4<f16>(high_half(-2.0 * a));
-        own_operands[row + 2u] = vec4<f16>(-2.0 * a - high_half(-2.0 * a));
-        own_operands[row + 3u] = vec4(1.0h, 1.0h, 0.0h, 0.0h);
+        set_own(thread.local, -2.0 * a, vec4(1.0, 1.0, 0.0, 0.0));
     }
     return lowest.w < 0.0;
-}
-
-fn multiply(lane: Lane) {
-    const ACROSS = GROUP / TILE;
-    for (var tile = lane.subgroup; tile < ACROSS * ACROSS; tile += WORKERS / lanes(lane)) {
-        let corner = vec2(tile % ACROSS, tile / ACROSS) * TILE;
-        var sum = Sums();
-#for k in range(16 // TILE)
-        sum = coopMultiplyAdd(
-            coopLoadT<Left>(&own_operands[corner.y * OPERAND_ROW + {{ k * TILE // 4 }}u], OPERAND_ROW),
-            coopLoad<Right>(&other_operands[corner.x * OPERAND_ROW + {{ k * TILE // 4 }}u], OPERAND_ROW),
-            sum);
-#endfor
-        let first = corner.y * RESULT_ROW + corner.x / 4u;
-        let product = sum;
-        coopStoreT(product, &results[first], RESULT_ROW);
-    }
 }
 
 // Tests the tile against the images of up to GROUP particles, from `first` and before `end`.
@@ -90,11 +64,7 @@ fn test_tile(thread: Thread, lane: Lane, first: u32, end: u32, image: vec3<f32>)
         let inside = first + thread.local < end && all((low <= point) & (point <= high));
         let b = select(vec4(0.0), vec4(point - 0.5 * (low + high), other.w) * scale, inside);
         let norm = vec4(select(6e4, dot(b.xyz, b.xyz) - b.w * b.w, inside));
-        let row = thread.local * OPERAND_ROW;
-        other_operands[row] = vec4<f16>(high_half(b));
-        other_operands[row + 1u] = vec4<f16>(b - high_half(b));
-        other_operands[row + 2u] = vec4<f16>(high_half(b));
-        other_operands[row + 3u] = vec4<f16>(vec4(high_half(norm).x, (norm - high_half(norm)).x, 0.0, 0.0));
+        set_other(thread.local, b, vec4(high_half(norm).x, (norm - high_half(norm)).x, 0.0, 0.0));
     }
     workgroupBarrier();
     multiply(lane);

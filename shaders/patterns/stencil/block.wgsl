@@ -12,7 +12,7 @@ const ROW_STRIDE = {{ row_stride or 1 }};
 #set rows_at_once = threads // (BLOCK_WIDTH // 4)
 #set rounds = (BLOCK_HEIGHT + rows_at_once - 1) // rows_at_once
 
-alias Quad = array<vec4<f32>, CHANNELS>;
+alias Quad = array<vec4<f32>, PLANES>;
 alias Fetched = array<Quad, {{ rounds }}>;
 
 var<uniform> parameters: array<vec4<f32>, 2>;
@@ -31,7 +31,7 @@ fn first_cell(corner: vec2<i32>, local: u32) -> vec2<i32> {
 fn fetch_block(corner: vec2<i32>, local: u32) -> Fetched {
     var own: Fetched;
 #for round in range(rounds)
-#for channel in range(CHANNELS)
+#for channel in range(PLANES)
     own[{{ round }}][{{ channel }}] = cells[quad_index(first_cell(corner, local), {{ channel }}u) + quads_in_rows({{ round * rows_at_once }} * ROW_STRIDE)];
 #endfor
 #endfor
@@ -49,7 +49,7 @@ fn finish_block(corner: vec2<i32>, local: u32, own: Fetched) {
         sums[{{ channel }}] = block_sums({{ channel }}u, place.x, place.y + {{ down }}u);
 #endfor
         let result = rule(own[{{ round }}], sums);
-#for channel in range(CHANNELS)
+#for channel in range(PLANES)
         next[quad_index(first, {{ channel }}u) + quads_in_rows({{ down }} * ROW_STRIDE)] = result[{{ channel }}];
 #endfor
     }

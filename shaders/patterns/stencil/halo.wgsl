@@ -46,7 +46,7 @@ fn refresh(thread: Thread) {
     let row = wrapped(at.y, lattice.size.y);
 #if FIELD
     let column = wrapped(at.x, lattice.size.x);
-    for (var plane = 0u; plane < CHANNELS * lattice.plane; plane += lattice.plane) {
+    for (var plane = 0u; plane < PLANES * lattice.plane; plane += lattice.plane) {
         next[index + plane] = select(0u, next[word_index(column, row) + plane], PERIODIC || all(at == vec2(column, row)));
     }
 #elif PERIODIC

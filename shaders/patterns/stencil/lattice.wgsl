@@ -1,7 +1,8 @@
 // The cells, in planes inside a halo.
 //
 // Discrete cells are bits: plane 0 marks the live ones, and the others hold a dying cell's age. A FIELD has a plane
-// of f32 for each channel, which a kernel sees four cells at a time unless it sets `by_word`.
+// of f32 for each channel, which a kernel sees four cells at a time unless it sets `by_word`. Neighbourhoods read
+// the first CHANNELS of its PLANES.
 //
 // Kernels may read past the end of a row or a plane. What they find there is finite, and only ever decides cells that
 // lie outside the lattice.
@@ -23,7 +24,7 @@ struct Lattice {
 
 var<uniform> lattice: Lattice;
 var<storage, read> cells: array<{{ element }}>;
-var<storage, read_write> next: array<{{ element }}>;
+var<storage, read_write> next: array<{{ "atomic<u32>" if atomic_cells else element }}>;
 
 // Where a word of plane 0 is. Either coordinate may lie in the halo.
 fn word_index(word: i32, row: i32) -> u32 {
@@ -46,7 +47,7 @@ fn value_at(index: u32, channel: u32) -> f32 {
 }
 
 fn values_at(index: u32) -> vec2<f32> {
-    return vec2(value_at(index, 0u), {{ "value_at(index, 1u)" if CHANNELS > 1 else "0.0" }});
+    return vec2(value_at(index, 0u), {{ "value_at(index, 1u)" if PLANES > 1 else "0.0" }});
 }
 #endif
 #else

@@ -1,4 +1,4 @@
-//! Painting, erasing and pasting on a lattice.
+//! Painting, erasing and pasting on a lattice; and walls, wind and lamps where it has them.
 
 use egui::{Event, Key, PointerButton, Pos2, Response, Slider, Stroke, Ui};
 use glam::Vec2;
@@ -6,7 +6,7 @@ use glam::Vec2;
 use super::toolbar;
 use crate::app::theme;
 use crate::app::worker::{Command, Worker};
-use crate::models::Touch;
+use crate::models::{Scenery, Touch, WIND_DIRECTION};
 use crate::render::Flat;
 
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
@@ -15,6 +15,19 @@ enum Tool {
     Move,
     Paint,
     Erase,
+    Wall,
+    Wind,
+    Carry,
+}
+
+/// In points: how near the pointer must be to take a lamp, and the shortest piece of wall.
+const GRIP: f32 = 28.0;
+const SHORTEST_WALL: f32 = 6.0;
+
+impl Tool {
+    fn has_radius(self) -> bool {
+        matches!(self, Self::Paint | Self::Erase)
+    }
 }
 
 pub struct Brush {
@@ -38,8 +51,8 @@ impl Brush {
     }
 
     /// `view` maps the world to points on the stage.
-    pub fn show(&mut self, ui: &Ui, stage: &Response, view: &Flat, worker: &Worker) {
-        self.toolbar(ui, stage.rect.left_top());
+    pub fn show(&mut self, ui: &Ui, stage: &Response, view: &Flat, scenery: Option<Scenery>, worker: &Worker) {
+        self.toolbar(ui, stage.rect.left_top(), scenery);
         let in_world = |point: Pos2| {
             view.centre + Vec2::from(<[f32; 2]>::from(point - stage.rect.center())) / view.pixels_per_unit
         };
@@ -49,24 +62,53 @@ impl Brush {
         if let Some(text) = pasted.filter(|_| !ui.ctx().text_edit_focused()) {
             worker.send(Command::Paste(text, in_world(stage.hover_pos().unwrap_or(stage.rect.center())).into()));
         }
-        if let Some(pointer) = stage.hover_pos().filter(|_| self.is_held()) {
+        if let Some(pointer) = stage.hover_pos().filter(|_| self.tool.has_radius()) {
             let outline = Stroke::new(1.2, theme::TEXT.gamma_multiply(0.7));
             ui.painter_at(stage.rect).circle_stroke(pointer, (self.radius * view.pixels_per_unit).max(2.0), outline);
         }
         let down = stage.clicked()
             || stage.is_pointer_button_down_on() && ui.input(|input| input.pointer.button_down(PointerButton::Primary));
         let now = stage.interact_pointer_pos().filter(|_| down && self.is_held()).map(in_world);
-        if let Some(to) = now.filter(|_| now != self.last) {
-            let (from, erase) = (self.last.unwrap_or(to).into(), self.tool == Tool::Erase);
-            worker.send(Command::Touch(Touch::Stroke { from, to: to.into(), radius: self.radius, erase }));
-        }
+        let Some(to) = now else { return self.last = None };
+        let (from, moved) = (self.last.unwrap_or(to), now != self.last);
+        let command = match self.tool {
+            Tool::Carry => Command::Touch(Touch::Carry { from, to, radius: GRIP / view.pixels_per_unit }),
+            Tool::Wall | Tool::Wind if from.distance(to) < (SHORTEST_WALL / view.pixels_per_unit).max(1.0) => {
+                return self.last = Some(from);
+            }
+            Tool::Wall => Command::Touch(Touch::Wall { from, to }),
+            Tool::Wind => {
+                let start = ui.input(|input| input.pointer.press_origin()).map_or(from, in_world);
+                Command::Edit(&WIND_DIRECTION, f64::from(-(to - start).to_angle().to_degrees().round()).into())
+            }
+            _ if !moved => return,
+            tool => {
+                let (from, to, erase) = (from.into(), to.into(), tool == Tool::Erase);
+                Command::Touch(Touch::Stroke { from, to, radius: self.radius, erase })
+            }
+        };
+        worker.send(command);
         self.last = now;
     }
 
-    fn toolbar(&mut self, ui: &Ui, corner: Pos2) {
-        let tools = [(Tool::Move, "Move", Key::M), (Tool::Paint, "Paint", Key::B), (Tool::Erase, "Erase", Key::E)];
+    fn toolbar(&mut self, ui: &Ui, corner: Pos2, scenery: Option<Scenery>) {
+        let (paint, more): (_, &[_]) = match scenery {
+            None => ("Paint", &[]),
+            Some(Scenery::Fire { .. }) => ("Light", &[(Tool::Wall, "Firebreak", Key::W), (Tool::Wind, "Wind", Key::T)]),
+            Some(Scenery::Lamps { .. }) => ("Sow", &[(Tool::Wall, "Wall", Key::W), (Tool::Carry, "Lamp", Key::T)]),
+        };
+        let tools = [(Tool::Move, "Move", Key::M), (Tool::Paint, paint, Key::B), (Tool::Erase, "Erase", Key::E)];
+        let tools = [&tools, more].concat();
+        if !tools.iter().any(|tool| tool.0 == self.tool) {
+            self.tool = Tool::Move;
+        }
         toolbar::show(ui, corner, &mut self.tool, &tools, |ui, tool| {
-            if tool != Tool::Move {
+            if let Some(Scenery::Fire { direction }) = scenery {
+                let middle = ui.allocate_space([26.0, 20.0].into()).1.center();
+                let half = 9.0 * egui::vec2(direction.x, direction.y);
+                ui.painter().arrow(middle - half, 2.0 * half, Stroke::new(1.8, theme::TEXT));
+            }
+            if tool.has_radius() {
                 ui.add(Slider::new(&mut self.radius, 0.5..=128.0).logarithmic(true).max_decimals(1).prefix("radius "));
             }
         });

@@ -62,3 +62,22 @@ pub fn trace(ui: &mut Ui, name: &str, points: Vec<[f64; 2]>, colour: Color32) {
     let line = Line::new(name, points).color(colour).width(1.5).fill(floor as f32).fill_alpha(0.15).allow_hover(false);
     still_plot(name, 44.0).show(ui, |plot| plot.line(line));
 }
+
+/// Times side by side in one bar, with a legend.
+pub fn stack(ui: &mut Ui, parts: &[(&str, f64, Color32)]) {
+    let (bar, total) = (ui.allocate_space([ui.available_width(), 14.0].into()).1, parts.iter().map(|part| part.1));
+    let (total, mut left) = (total.sum::<f64>(), bar.left());
+    for &(name, seconds, colour) in parts {
+        let share = ui.ctx().animate_value_with_time(ui.scope_id().with(name), (seconds / total) as f32, 0.3);
+        let right = (left + share * bar.width()).min(bar.right());
+        ui.painter().rect_filled(bar.with_min_x(left).with_max_x((right - 1.0).max(left)), 2, colour);
+        left = right;
+    }
+    for pair in parts.chunks(2) {
+        ui.columns(2, |columns| {
+            for (ui, &(name, seconds, colour)) in columns.iter_mut().zip(pair) {
+                theme::legend(ui, colour, format!("{name} {}", si(seconds, "s")));
+            }
+        });
+    }
+}

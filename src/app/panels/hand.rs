@@ -57,7 +57,7 @@ impl Hand {
         if !self.is_held() {
             let pixel = (pointer - stage.rect.min) * ui.pixels_per_point();
             if stage.clicked()
-                && let Ok(picked) = renderer.particle_at([pixel.x as u32, pixel.y as u32])
+                && let Ok(picked) = renderer.particle_at([pixel.x as u32, pixel.y as u32], 0)
             {
                 worker.send(Command::Touch(Touch::Pick(picked.filter(|_| picked != spheres.particles.picked))));
             }

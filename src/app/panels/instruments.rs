@@ -7,6 +7,7 @@ use super::charts;
 use crate::app::history::{Figures, History};
 use crate::app::theme;
 use crate::app::worker::Status;
+use crate::gpu::Stage;
 use crate::measure::energy::{Meter, Source};
 use crate::measure::units::{grouped, si};
 use crate::patterns::neighbours::Upkeep;
@@ -25,8 +26,12 @@ pub fn show(ui: &mut Ui, status: &Status, meter: &Meter) {
         let clock = if figures.is_some_and(|figures| figures.stamped) { "GPU timestamps" } else { "the wall clock" };
         let middle = if figures.is_some_and(|figures| figures.uneven) { "Mean" } else { "Median" };
         ui.label(theme::small(format!("{middle} by {clock}, drawing apart")));
+        if let Some(figures) = figures.filter(|_| !status.history.profile.kernels.is_empty()) {
+            let part = |(stage, share): (Stage, f64)| (stage.name(), share * figures.step_seconds, theme::stage(stage));
+            charts::stack(ui, &Vec::from_iter(status.history.profile.shares().into_iter().map(part)));
+        }
         if let Some((_, upkeep)) = status.history.upkeep.filter(|(backend, _)| *backend == status.backend) {
-            lists(ui, &upkeep, colour);
+            lists(ui, &upkeep);
         }
         if let Some((time, moving)) = status.nodes.layout {
             let state = if moving { "" } else { "; at rest" };
@@ -61,13 +66,10 @@ pub fn observables(ui: &mut Ui, status: &Status) {
     });
 }
 
-/// How a step's time divides between searches and forces, and what the skin has been tuned to.
-fn lists(ui: &mut Ui, upkeep: &Upkeep, colour: Color32) {
-    ui.separator();
+/// What a search costs, and what the skin has been tuned to.
+fn lists(ui: &mut Ui, upkeep: &Upkeep) {
     if let Some([search, step]) = upkeep.seconds {
-        let share = (search / (search + step * upkeep.lifetime)) as f32;
-        ui.add(egui::ProgressBar::new(share).desired_height(6.0).fill(colour).corner_radius(3));
-        ui.label(theme::small(format!("Search {} ({:.0}%); forces {}", si(search, "s"), 100.0 * share, si(step, "s"))));
+        ui.label(theme::small(format!("A search takes {}; a step without one {}", si(search, "s"), si(step, "s"))));
     }
     ui.label(theme::small(match (upkeep.skin, upkeep.tuned) {
         (0.0, _) => "A search in every step".into(),

@@ -23,8 +23,9 @@ use egui::{CentralPanel, Event, Frame, Key, Modifiers, Panel, ScrollArea, Ui};
 use super::theme;
 use super::worker::{Command, Status, Worker};
 use crate::measure::energy::Meter;
-use crate::models::Picture;
+use crate::models::{OVERLAY, Picture};
 use crate::patterns::Backend;
+use crate::render::Look;
 use crate::sim::Simulation;
 
 pub struct Panels {
@@ -126,6 +127,11 @@ fn take_keys(ui: &Ui, worker: &Worker, status: &Status) {
     }
     if ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::O)) {
         files::open(worker);
+    }
+    if let Some(key) = status.scene.model_keys().iter().find(|key| key.name == OVERLAY.name)
+        && pressed(ui, Key::O)
+    {
+        worker.send(Command::Edit(key, (!Look::of(&status.loaded).overlay).into()));
     }
     if ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::S)) {
         files::save(worker, status);

@@ -60,7 +60,7 @@ impl Parameters {
 
 /// A box's sides follow from its start, and a single choice is none.
 fn has_control(key: &Key) -> bool {
-    !matches!(key.holds, Holds::Choice([_]) | Holds::Texts(_) | Holds::Axes(Holds::Number(..)))
+    !matches!(key.holds, Holds::Choice([_]) | Holds::Texts(_) | Holds::Shares(_) | Holds::Axes(Holds::Number(..)))
 }
 
 /// A picker for each choice that the data file offers, such as the creatures of a collection.

@@ -13,7 +13,9 @@ use crate::app::theme;
 use crate::app::worker::{Command, Status, Worker};
 use crate::error::Result;
 use crate::models::{Picture, Touch};
-use crate::render::{Camera, Look, Renderer};
+use crate::patterns::Backend;
+use crate::patterns::coupled::DeviceWorld;
+use crate::render::{Camera, Look, Renderer, palette};
 
 const NEWS_TIME: Duration = Duration::from_secs(4);
 
@@ -39,7 +41,7 @@ impl Stage {
     pub fn show(&mut self, ui: &mut Ui, status: &Status, worker: &Worker, painter: &mut egui_wgpu::Renderer) {
         let (rect, response) = ui.allocate_exact_size(ui.available_size().max(vec2(1.0, 1.0)), Sense::click_and_drag());
         let painting = match status.picture {
-            Some(Picture::Lattice { .. }) => self.brush.is_held(),
+            Some(Picture::Lattice { .. } | Picture::Land { .. }) => self.brush.is_held(),
             Some(Picture::Spheres(_)) => self.hand.is_held(),
             Some(Picture::Network(_)) => self.pointer.is_held(),
             _ => false,
@@ -50,7 +52,8 @@ impl Stage {
         }
         if let Some(picture) = &status.picture {
             let asks = matches!(picture, Picture::Bars { column, .. } if column.queries.bytes() > 0);
-            let deep = matches!(picture, Picture::Spheres(spheres) if spheres.particles.space.dimensions == 3);
+            let deep = matches!(picture, Picture::Spheres(spheres) if spheres.particles.space.dimensions == 3)
+                || matches!(picture, Picture::Stars { .. });
             self.steer(ui, &response, deep && !painting, painting || asks);
             let pixels = (rect.size() * ui.pixels_per_point()).round();
             match self.draw(picture, [pixels.x as u32, pixels.y as u32], status, painter) {
@@ -84,16 +87,26 @@ impl Stage {
                     [from, to].map(|at| view.centre.x + (at.x - rect.center().x) / view.pixels_per_unit),
                 )));
             }
+            if let Some(halves) = picture.halves().filter(|_| Look::of(&status.loaded).overlay) {
+                halves_legend(ui, rect, halves);
+            }
             if let Picture::Network(nodes) = picture {
                 self.pointer.show(ui, &response, nodes, &mut self.camera, status, worker);
             }
             if let (Picture::Spheres(spheres), Some((renderer, _))) = (picture, &self.renderer) {
                 self.hand.show(ui, &response, spheres, &self.camera, renderer, worker);
             }
-            if let Picture::Lattice { cells, .. } = picture {
+            if let (Picture::Stars { .. }, Some((renderer, _)), true) = (picture, &self.renderer, response.clicked())
+                && let Some(pixel) = response.interact_pointer_pos().map(|at| (at - rect.min) * ui.pixels_per_point())
+                && let Ok(Some(body)) = renderer.particle_at([pixel.x as u32, pixel.y as u32], 24)
+            {
+                self.camera.picked = body;
+            }
+            if let Picture::Lattice { cells, .. } | Picture::Land { world: DeviceWorld { cells, .. }, .. } = picture {
+                let scenery = if let Picture::Land { scenery, .. } = picture { Some(*scenery) } else { None };
                 let view =
                     self.camera.flat(UVec2::from(cells.size()).as_vec2(), Vec2::new(rect.width(), rect.height()), 1.0);
-                self.brush.show(ui, &response, &view, worker);
+                self.brush.show(ui, &response, &view, scenery, worker);
             }
         }
         if ui.input(|input| !input.raw.hovered_files.is_empty()) {
@@ -166,4 +179,22 @@ impl Stage {
             });
         });
     }
+}
+
+/// Which colour of the overlay is which half of the step, and what computes it.
+fn halves_legend(ui: &Ui, stage: Rect, halves: [(&str, Backend); 2]) {
+    let area = Area::new(Id::unique("halves")).pivot(Align2::LEFT_BOTTOM);
+    area.fixed_pos(stage.left_bottom() + vec2(10.0, -10.0)).interactable(false).show(ui.ctx(), |ui| {
+        theme::card().show(ui, |ui| {
+            for ((part, backend), colour) in halves.into_iter().zip(palette::halves(halves.map(|half| half.1))) {
+                let unit = match backend {
+                    Backend::Cpu => "the processor",
+                    Backend::Tensor => "matrix products",
+                    Backend::Rt => "rays",
+                    _ => "plain shaders",
+                };
+                theme::legend(ui, theme::rgb(colour), format!("{part}: {unit}"));
+            }
+        });
+    });
 }

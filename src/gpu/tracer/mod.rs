@@ -53,6 +53,12 @@ pub enum Primitive {
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct Triangle(pub [[f32; 4]; 3]);
 
+impl Triangle {
+    pub fn corners(&self) -> [Vec3; 3] {
+        self.0.each_ref().map(|corner| Vec3::from_slice(corner))
+    }
+}
+
 impl Primitive {
     fn bytes(self) -> usize {
         match self {

@@ -78,10 +78,7 @@ impl Model for Field {
     }
 
     fn save(&self, cells: &Cells, _: &str, out: &mut dyn io::Write) -> io::Result<()> {
-        let size @ [width, height] = self.stencil.size;
-        let values = (0..height)
-            .flat_map(|y| (0..width).map(move |x| (255.0 * cells.get(x, y)[0] / self.medium.full).round() as u8));
-        png::write(out, &Image { size, values: values.collect() })
+        png::write(out, &Image::from_fn(self.stencil.size, |x, y| cells.get(x, y)[0] / self.medium.full))
     }
 
     fn touch(&self, touch: &Touch, step: u64) -> Result<Option<Stamp>> {

@@ -16,34 +16,34 @@ use crate::random::Stream;
 /// In the order of their numbers in a collection, from 1.
 const FORMS: &[&str] = &["polynomial", "exponential", "step"];
 
-const RADIUS: Key =
+pub const RADIUS: Key =
     Key::new("model.radius", Holds::Whole(2, 128), "R, the kernel's radius. Default: the creature's, or 13.")
         .slider(2.0, 64.0);
-const RINGS: Key = Key::new(
+pub const RINGS: Key = Key::new(
     "model.rings",
     Holds::Text,
     "b, the height of each ring from the inside out, as in \"1/2,1,2/3\". Default: the creature's, or 1.",
 );
-const KERNEL: Key =
+pub const KERNEL: Key =
     Key::new("model.kernel", Holds::Choice(FORMS), "The profile of a ring. Default: the creature's, or polynomial.");
-const GROWTH: Key = Key::new(
+pub const GROWTH: Key = Key::new(
     "model.growth",
     Holds::Choice(FORMS),
     "The shape of the growth curve. Default: the creature's, or polynomial.",
 );
-const MU: Key = Key::new(
+pub const MU: Key = Key::new(
     "model.mu",
     Holds::Number(0.0, 1.0),
     "m, the sum at which growth is fastest. Default: the creature's, or 0.15.",
 )
 .slider(0.05, 0.5);
-const SIGMA: Key = Key::new(
+pub const SIGMA: Key = Key::new(
     "model.sigma",
     Holds::Number(1e-4, 1.0),
     "s, the width of the growth curve. Default: the creature's, or 0.015.",
 )
 .slider(0.002, 0.2);
-const TIME_SCALE: Key = Key::new(
+pub const TIME_SCALE: Key = Key::new(
     "model.time_scale",
     Holds::Number(1.0, 1e4),
     "T, the steps in a unit of time. Default: the creature's, or 10.",
@@ -51,7 +51,7 @@ const TIME_SCALE: Key = Key::new(
 .slider(1.0, 50.0);
 const NAME: Key =
     Key::new("start.name", Holds::Text, "The name or code of a creature in the collection. Default: its first.");
-const DENSITY: Key = Key::new(
+pub const DENSITY: Key = Key::new(
     "start.density",
     Holds::Number(0.0, 1.0),
     "The share of the world that a random start covers with patches of noise. Default 0.3.",
@@ -100,16 +100,33 @@ fn form(settings: &mut Settings, key: &Key) -> Result<Form> {
     })
 }
 
-struct Growth {
+#[derive(Clone, Copy)]
+pub struct Growth {
     form: Form,
-    mu: f64,
+    pub mu: f64,
     sigma: f64,
-    dt: f64,
+    pub dt: f64,
 }
 
 impl Growth {
+    pub fn of(settings: &mut Settings) -> Result<Self> {
+        let (mu, sigma) = (settings.get(&MU, 0.15)?, settings.get(&SIGMA, 0.015)?);
+        Ok(Self { form: form(settings, &GROWTH)?, mu, sigma, dt: settings.get(&TIME_SCALE, 10.0f64)?.recip() })
+    }
+
+    /// The sums over which the curve is worth drawing.
+    pub fn sums(&self) -> impl Iterator<Item = f64> {
+        let end = (2.0 * self.mu).max(self.mu + 4.0 * self.sigma).min(1.0);
+        (0..=200).map(move |k| end * f64::from(k) / 200.0)
+    }
+
+    /// Defines `growth(sums)`, the twin of [`Growth::at`].
+    pub fn curve_wgsl(&self) -> String {
+        format!("const FORM = {};\n{}", self.form as u8, include_str!("../../../shaders/models/cellular/growth.wgsl"))
+    }
+
     /// From −1 to 1.
-    fn at(&self, sum: f64) -> f64 {
+    pub fn at(&self, sum: f64) -> f64 {
         let distance = (sum - self.mu) / self.sigma;
         let bump = match self.form {
             Form::Polynomial => (1.0 - distance.powi(2) / 9.0).max(0.0).powi(4),
@@ -119,13 +136,24 @@ impl Growth {
         2.0 * bump - 1.0
     }
 
-    /// `bump` takes the squared distance from mu, in sigmas.
+    /// Replaces each sum by what `next` makes of a cell, the sum and its growth.
     #[inline(always)]
-    fn grow(&self, own: &[f32], sums: &mut [f32], bump: impl Fn(f32) -> f32) {
-        let [mu, sharpness, dt, ..] = self.parameters();
-        for (own, sum) in own.iter().zip(sums) {
-            *sum = (own + dt * (2.0 * bump(((*sum - mu) * sharpness).powi(2)) - 1.0)).clamp(0.0, 1.0);
-        }
+    pub fn each<C>(&self, cells: impl Iterator<Item = C>, sums: &mut [f32], next: impl Fn(C, f32, f32) -> f32) {
+        let ([mu, sharpness, ..], form) = (self.parameters(), self.form);
+        let run = |cell: C, sum: &mut f32, bump: fn(f32) -> f32| {
+            *sum = next(cell, *sum, 2.0 * bump(((*sum - mu) * sharpness).powi(2)) - 1.0)
+        };
+        // Beyond six sigmas the exponential is lost in rounding, and most cells are that far.
+        let exponential = |squared: f32| if squared < 36.0 { (-0.5 * squared).exp() } else { 0.0 };
+        let cells = cells.zip(sums);
+        with_simd(
+            #[inline(always)]
+            || match form {
+                Form::Polynomial => cells.for_each(|(cell, sum)| run(cell, sum, |x| (1.0 - x / 9.0).max(0.0).powi(4))),
+                Form::Exponential => cells.for_each(|(cell, sum)| run(cell, sum, exponential)),
+                Form::Step => cells.for_each(|(cell, sum)| run(cell, sum, |squared| f32::from(squared <= 1.0))),
+            },
+        );
     }
 }
 
@@ -135,7 +163,7 @@ impl FieldRule for Growth {
     }
 
     fn wgsl(&self) -> String {
-        format!("const FORM = {};\n{}", self.form as u8, include_str!("../../../shaders/models/cellular/lenia.wgsl"))
+        self.curve_wgsl() + include_str!("../../../shaders/models/cellular/lenia.wgsl")
     }
 
     fn parameters(&self) -> [f32; 8] {
@@ -143,17 +171,8 @@ impl FieldRule for Growth {
     }
 
     fn apply(&self, own: &[&[f32]], sums: &mut [&mut [f32]]) {
-        with_simd(
-            #[inline(always)]
-            || match self.form {
-                Form::Polynomial => self.grow(own[0], sums[0], |squared| (1.0 - squared / 9.0).max(0.0).powi(4)),
-                // Beyond six sigmas the bump is lost in rounding, and most cells are that far.
-                Form::Exponential => {
-                    self.grow(own[0], sums[0], |squared| if squared < 36.0 { (-0.5 * squared).exp() } else { 0.0 })
-                }
-                Form::Step => self.grow(own[0], sums[0], |squared| f32::from(squared <= 1.0)),
-            },
-        );
+        let dt = self.dt as f32;
+        self.each(own[0].iter(), sums[0], |own, _, growth| (own + dt * growth).clamp(0.0, 1.0));
     }
 
     fn exact(&self, own: [f64; 2], sums: [f64; 2]) -> [f64; 2] {
@@ -161,7 +180,7 @@ impl FieldRule for Growth {
     }
 }
 
-fn kernel(settings: &mut Settings) -> Result<Weights> {
+pub fn kernel(settings: &mut Settings) -> Result<Weights> {
     let (radius, form) = (settings.get(&RADIUS, 13u32)?, form(settings, &KERNEL)?);
     let rings =
         formats::fractions(&settings.get(&RINGS, "1".to_owned())?).map_err(|cause| settings.fault(&RINGS, cause))?;
@@ -226,7 +245,7 @@ fn creature(input: &mut Input) -> Result<Option<Seed>> {
 }
 
 /// Squares as wide as the kernel, some of them filled with noise about as dense as growth likes.
-fn patches_of_noise(input: &mut Input, stencil: &Stencil, mu: f64) -> Result<Start<Cells>> {
+pub fn patches_of_noise(input: &mut Input, stencil: &Stencil, mu: f64) -> Result<Start<Cells>> {
     let (density, seed) = (input.settings.get(&DENSITY, 0.3)?, input.settings.get(&SEED, 1)?);
     let (size, format, side) = (stencil.size, stencil.rule.format(), stencil.weights.side());
     let (patches, noise, index) =
@@ -243,10 +262,8 @@ fn load(input: &mut Input) -> Result<Arc<dyn Launch>> {
     let creature = creature(input)?;
     let seed = Seed::of(input)?.or(creature);
     let settings = &mut input.settings;
-    let (mu, sigma) = (settings.get(&MU, 0.15)?, settings.get(&SIGMA, 0.015)?);
-    let growth = Growth { form: form(settings, &GROWTH)?, mu, sigma, dt: settings.get(&TIME_SCALE, 10.0f64)?.recip() };
-    let end = (2.0 * mu).max(mu + 4.0 * sigma).min(1.0);
-    let curve = (0..=200).map(|k| end * f64::from(k) / 200.0).map(|sum| [sum, growth.at(sum)]).collect();
+    let growth @ Growth { mu, .. } = Growth::of(settings)?;
+    let curve = growth.sums().map(|sum| [sum, growth.at(sum)]).collect();
     let medium = Medium {
         full: 1.0,
         shade: |brightness| [brightness, 0.0],

@@ -5,10 +5,10 @@ pub mod gray_scott;
 pub mod lenia;
 pub mod life;
 mod seed;
-mod touch;
+pub mod touch;
 
 use super::Input;
-use super::settings::{Holds, Key};
+use super::settings::{Holds, Key, Settings};
 use crate::error::Result;
 use crate::patterns::stencil::{Format, Rule, Stencil, Weights};
 
@@ -17,7 +17,7 @@ const MOST_CELLS: u64 = 1 << 33;
 /// In a field, over all its channels.
 const MOST_VALUES: u64 = 1 << 31;
 
-const SIZE: Key = Key::new(
+pub const SIZE: Key = Key::new(
     "world.size",
     Holds::Wholes(2, 1, LONGEST_SIDE as i64),
     "Width and height in cells. Default: the file's grid, or room around its pattern, or 1024.",
@@ -33,36 +33,42 @@ const SKIP_EMPTY: Key = Key::new(
     Holds::Flag,
     "Whether `gpu` and `hybrid` may skip tiles with nothing in reach. It never changes the result. Default true.",
 );
-const NUMBERS: Key = Key::new(
+pub const NUMBERS: Key = Key::new(
     "model.numbers",
     Holds::Choice(&["f16", "split"]),
     "What `tensor` and `hybrid` multiply: f16, or f32 split into two f16 for three times the products. Default f16.",
 );
 
+/// What to say of a world that is too large for cells of this format.
+fn past_limits([width, height]: [u32; 2], format: Format) -> Option<String> {
+    let most = if let Format::Channels(channels) = format { MOST_VALUES / u64::from(channels) } else { MOST_CELLS };
+    (width.max(height) > LONGEST_SIDE || u64::from(width) * u64::from(height) > most)
+        .then(|| format!("the largest world has {LONGEST_SIDE} cells on a side and {most} in all"))
+}
+
+pub fn size(settings: &mut Settings, key: &Key, default: [u32; 2], format: Format) -> Result<[u32; 2]> {
+    let size @ [width, height] = settings.get(key, default)?;
+    let too_large = |largest| Err(settings.fault(key, format!("{width}×{height} is too large; {largest}")));
+    past_limits(size, format).map_or(Ok(size), too_large)
+}
+
+pub fn splits(settings: &mut Settings) -> Result<bool> {
+    Ok(settings.get(&NUMBERS, "f16".to_owned())? == "split")
+}
+
 /// The world for a rule. `content` is the size of what must fit in it.
 fn stencil(input: &mut Input, content: Option<[u32; 2]>, weights: Weights, rule: Rule) -> Result<Stencil> {
     let settings = &mut input.settings;
-    let (most, split) = match rule.format() {
-        Format::States(_) => (MOST_CELLS, false),
-        Format::Channels(channels) => {
-            (MOST_VALUES / u64::from(channels), settings.get(&NUMBERS, "f16".to_owned())? == "split")
-        }
-    };
-    let too_large =
-        |[width, height]: [u32; 2]| width.max(height) > LONGEST_SIDE || u64::from(width) * u64::from(height) > most;
-    let largest = format!("the largest world has {LONGEST_SIDE} cells on a side and {most} in all");
+    let split = matches!(rule, Rule::Field(_)) && splits(settings)?;
     let [width, height] = content.unwrap_or_default();
-    if too_large([width, height]) {
+    if let Some(largest) = past_limits([width, height], rule.format()) {
         return Err(settings.fault(&SIZE, format!("the pattern spans {width}×{height} cells; {largest}")));
     }
     let unbounded = content.is_some() && !settings.has(&SIZE);
     let roomy = |side: u32| (side + side.clamp(192, 1024)).next_multiple_of(64).min(LONGEST_SIDE);
-    let size = settings.get(&SIZE, content.map_or([1024; 2], |content| content.map(roomy)))?;
+    let size = size(settings, &SIZE, content.map_or([1024; 2], |content| content.map(roomy)), rule.format())?;
     let periodic = settings.get(&BOUNDARY, "periodic".to_owned())? == "periodic";
     let world = format!("{}×{}", size[0], size[1]);
-    if too_large(size) {
-        return Err(settings.fault(&SIZE, format!("{world} is too large; {largest}")));
-    }
     if width > size[0] || height > size[1] {
         return Err(
             settings.fault(&SIZE, format!("the pattern spans {width}×{height} cells, and the world only {world}"))

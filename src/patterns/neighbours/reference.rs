@@ -4,8 +4,8 @@ use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
 use super::{Body, Boundary, Neighbours, Pair, PairRule, Particles, Reach, Vector};
-use crate::patterns::Difference;
-use crate::random::{Stream, jitter, scramble};
+use crate::patterns::{Difference, sample};
+use crate::random::{jitter, scramble};
 
 /// Pair visits that one check may cost.
 const BUDGET: u64 = 400_000_000;
@@ -137,13 +137,7 @@ pub fn steps_per_check(count: u32) -> u64 {
 pub fn check<R: PairRule>(world: &Neighbours<R>, before: &Particles, after: &Particles, steps: u64) -> Difference {
     let count = before.positions.len();
     let sampled = steps == 1 && 3 * (count as u64).pow(2) > BUDGET;
-    let followed: Vec<usize> = if sampled {
-        let size = (BUDGET / (3 * count as u64)).clamp(8, SAMPLE);
-        let drawn = (0..size).map(|k| Stream::new(0, 0).below(k, count as u32) as usize);
-        drawn.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
-    } else {
-        (0..count).collect()
-    };
+    let followed = sample(count, if sampled { (BUDGET / (3 * count as u64)).clamp(8, SAMPLE) as usize } else { count });
     let (mut exact, got, dt) = (Exact::new(world, before), Exact::new(world, after), f64::from(world.dt));
     let resolution =
         |own: usize| f64::from(f32::EPSILON) * got.positions[own].abs().max(world.space.size.as_dvec3()).max_element();

@@ -140,6 +140,12 @@ impl Cells {
         }
     }
 
+    /// Takes a channel from a field of the same size.
+    pub fn copy_channel(&mut self, channel: usize, from: &Self) {
+        let plane = channel * self.plane_words()..(channel + 1) * self.plane_words();
+        self.words[plane.clone()].copy_from_slice(&from.words[plane]);
+    }
+
     /// About where the first live cell or non-zero value is, from row `top` down.
     pub(super) fn first_from_row(&self, top: u32) -> Option<[u32; 2]> {
         let (row_words, plane) = (self.row_words(), &self.words[..self.plane_words()]);

@@ -56,8 +56,7 @@ impl DeviceCells {
             Format::States(states) => shader.define("STATES", states).define("FIELD", false),
             Format::Channels(_) => shader.define("FIELD", true),
         };
-        let shader =
-            shader.define("PLANES", self.layout.format.planes()).define("CHANNELS", self.layout.sensed_planes());
+        let shader = shader.define("PLANES", self.layout.format.planes()).define("CHANNELS", self.layout.sensed);
         shader.bind("lattice", &self.shape).bind("cells", &self.current)
     }
 
@@ -165,7 +164,16 @@ impl Device {
         self.timeline.run_and_read(&self.row_totals, |pass| pass.run(kernel, rows, &()))
     }
 
-    fn stamp(&mut self, stamp: &Stamp) -> Result<()> {
+    pub fn totals(&mut self) -> Result<Totals> {
+        let rows = self.census()?.into_iter();
+        Ok(rows.map(|row| Totals { population: row.population.into(), sums: row.sums.map(f64::from) }).sum())
+    }
+
+    pub fn cells(&self) -> DeviceCells {
+        self.sides[self.side].clone()
+    }
+
+    pub fn stamp(&mut self, stamp: &Stamp) -> Result<()> {
         let patches = self.layout.patches(stamp, self.stencil.periodic);
         let shader =
             self.gpu.shader("patterns/stencil/stamp").bind("patches", &self.gpu.array_of("patches", &patches)?);
@@ -221,16 +229,11 @@ impl Stepper<Stencil> for (Device, Box<dyn Sweep>) {
     }
 
     fn totals(&mut self) -> Result<Totals> {
-        Ok(self
-            .0
-            .census()?
-            .iter()
-            .map(|row| Totals { population: row.population.into(), sums: row.sums.map(f64::from) })
-            .sum())
+        self.0.totals()
     }
 
     fn export(&mut self) -> Result<Held<Stencil>> {
-        Ok(Held::Device(self.0.sides[self.0.side].clone()))
+        Ok(Held::Device(self.0.cells()))
     }
 
     fn edit(&mut self, stamp: &Stamp) -> Result<()> {

@@ -7,12 +7,14 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use super::{Cells, Format, Stamp};
+use super::{Cells, Format, Rule, Stamp};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Layout {
     pub size: [u32; 2],
     pub format: Format,
+    /// The planes that neighbourhoods read.
+    pub sensed: u32,
     /// Cells of halo on each side.
     pub margin: u32,
     /// Words of halo on each side of a row.
@@ -26,13 +28,23 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub fn new(size: [u32; 2], radius: u32, format: Format) -> Self {
+    pub fn new(size: [u32; 2], radius: u32, rule: &Rule) -> Self {
+        let (format, sensed) = (rule.format(), if let Rule::Field(rule) = rule { rule.sensed() } else { 1 });
         // Halos grow in steps, so that most edits of a rule keep the layout. Rows of a field start on a cache line.
         let (step, alignment) = if let Format::States(_) = format { (32, 4) } else { (16, 32) };
         let margin = radius.next_multiple_of(step);
         let (words, halo) = (size[0].div_ceil(format.cells_per_word()), margin / format.cells_per_word());
         let left = halo.next_multiple_of(alignment);
-        Self { size, format, margin, halo, words, left, pitch: (left + words + halo).next_multiple_of(alignment) }
+        Self {
+            size,
+            format,
+            sensed,
+            margin,
+            halo,
+            words,
+            left,
+            pitch: (left + words + halo).next_multiple_of(alignment),
+        }
     }
 
     /// Rows in a plane, halo included.
@@ -46,11 +58,6 @@ impl Layout {
 
     pub fn len(&self) -> usize {
         self.format.planes() as usize * self.plane_len()
-    }
-
-    /// The planes that neighbourhoods read, and that therefore need a halo.
-    pub fn sensed_planes(&self) -> u32 {
-        if let Format::Channels(channels) = self.format { channels } else { 1 }
     }
 
     /// Where a word of plane 0 is. Either coordinate may lie in the halo.
@@ -88,7 +95,9 @@ impl Layout {
         let mut patches: BTreeMap<usize, [u32; 2]> = BTreeMap::new();
         for &(place, cell) in stamp {
             let [x, y] = [0, 1].map(|axis| place[axis].rem_euclid(self.size[axis] as i32));
-            for plane in (0..self.format.planes() as usize).filter(|_| periodic || [x, y] == place) {
+            let changes =
+                |&plane: &usize| (periodic || [x, y] == place) && !cell.get(plane).is_some_and(|v| v.is_nan());
+            for plane in (0..self.format.planes() as usize).filter(changes) {
                 let [mask, bits] = self.format.encode(cell, x as u32, plane);
                 let index = plane * self.plane_len() + self.index(x / self.format.cells_per_word() as i32, y);
                 let patch = patches.entry(index).or_default();

@@ -17,8 +17,10 @@ mod tensor;
 mod weights;
 
 pub use cells::{Cell, Cells, Format};
+pub(super) use cpu::Cpu;
 pub use device::DeviceCells;
-use device::{Device, Sweep};
+use device::Sweep;
+pub(super) use device::{Both, Device, Launch};
 use layout::Layout;
 pub use rule::{Counts, FieldRule, MOST_CHANNELS, Rule};
 pub use weights::Weights;
@@ -48,13 +50,19 @@ pub struct Totals {
     pub sums: [f64; MOST_CHANNELS],
 }
 
-/// Cells to overwrite, each at a place that may lie beyond the edges. Of two at one place, the later counts.
+/// Cells to overwrite, each at a place that may lie beyond the edges. Of two at one place, the later counts. A
+/// channel that is NaN is left as it is.
 pub type Stamp = Vec<([i32; 2], Cell)>;
 
 impl Stencil {
     fn layout(&self) -> Layout {
-        Layout::new(self.size, self.weights.radius(), self.rule.format())
+        Layout::new(self.size, self.weights.radius(), &self.rule)
     }
+}
+
+/// The kernel that steps every cell of a field, by products or in plain code.
+pub(super) fn whole_field(device: &Device, multiplies: bool) -> Result<Launch> {
+    if multiplies { tensor::launch(device, None) } else { gpu::field::launch(device, None) }
 }
 
 impl Pattern for Stencil {
@@ -70,7 +78,7 @@ impl Pattern for Stencil {
     }
 
     fn on_cpu(&self, state: Cells) -> Box<dyn Stepper<Self>> {
-        Box::new(cpu::Cpu::new(self, &state.in_format(self.rule.format())))
+        Box::new(Cpu::new(self, &state.in_format(self.rule.format())))
     }
 
     fn on_gpu(&self, gpu: &Gpu, unit: Unit, state: DeviceCells) -> Result<Box<dyn Stepper<Self>>> {

@@ -15,6 +15,7 @@ const WINDOWS: u64 = 64;
 const FIELD_TOLERANCE: f64 = 1e-3;
 
 type Exact = [f64; MOST_CHANNELS];
+type Terms = [[f64; 2]; MOST_CHANNELS];
 
 /// A rectangle of the world, which may hang over its edges.
 struct Patch<T> {
@@ -76,10 +77,10 @@ fn wrong_cells(stencil: &Stencil, rule: &Counts, before: &Cells, got: &Patch<Exa
     patch.cells.iter().zip(&got.cells).filter(|&(&expected, got)| f64::from(expected) != got[0]).count()
 }
 
-/// The squared error of `got` after at most one step, and the squared size of the cells before and after it.
+/// For each channel, the squared error of `got` after at most one step, and the squared size of the cells before and after it.
 ///
 /// Cells whose sum lies within the tolerance of a jump in the rule are left out: either side of it is right.
-fn field_error(stencil: &Stencil, rule: &dyn FieldRule, before: &Cells, got: &Patch<Exact>, steps: u64) -> [f64; 2] {
+fn field_error(stencil: &Stencil, rule: &dyn FieldRule, before: &Cells, got: &Patch<Exact>, steps: u64) -> Terms {
     let offsets = neighbourhood(stencil);
     let start = got.grown(stencil.weights.radius().into(), |x, y| read(stencil, before, x, y));
     let squared = |of: &dyn Fn(usize) -> f64| (0..MOST_CHANNELS).map(|channel| of(channel).powi(2)).sum::<f64>();
@@ -94,18 +95,17 @@ fn field_error(stencil: &Stencil, rule: &dyn FieldRule, before: &Cells, got: &Pa
         if squared(&|channel| below[channel] + above[channel] - 2.0 * expected[channel])
             > 25.0 * FIELD_TOLERANCE.powi(2)
         {
-            return [0.0; 2];
+            return Terms::default();
         }
-        [
-            squared(&|channel| got.at(x, y)[channel] - expected[channel]),
-            squared(&|channel| expected[channel].max(own[channel])),
-        ]
+        std::array::from_fn(|channel| {
+            [got.at(x, y)[channel] - expected[channel], expected[channel].max(own[channel])].map(|term| term * term)
+        })
     });
-    terms.cells.into_iter().fold([0.0; 2], add)
+    terms.cells.into_iter().fold(Terms::default(), add)
 }
 
-fn add(a: [f64; 2], b: [f64; 2]) -> [f64; 2] {
-    [a[0] + b[0], a[1] + b[1]]
+fn add(a: Terms, b: Terms) -> Terms {
+    std::array::from_fn(|channel| [0, 1].map(|k| a[channel][k] + b[channel][k]))
 }
 
 /// The neighbour visits, at most, that following a rectangle for `steps` steps costs.
@@ -156,8 +156,9 @@ pub fn check(stencil: &Stencil, before: &Cells, after: &Cells, steps: u64) -> Di
         }
         Rule::Field(rule) => {
             let terms: Vec<_> = patches.map(|got| field_error(stencil, &**rule, before, &got, steps)).collect();
-            let [error, size] = terms.into_iter().fold([0.0; 2], add);
-            let error = if error == 0.0 { 0.0 } else { (error / size).sqrt() };
+            let channels = terms.into_iter().fold(Terms::default(), add);
+            let errors = channels.map(|terms| Difference::relative_l2([terms.map(f64::sqrt)]).abs());
+            let error = errors.into_iter().max_by(f64::total_cmp).unwrap_or_default();
             Difference { error, tolerance: FIELD_TOLERANCE, measure: "relative L2 error of a step", sampled }
         }
     }

@@ -24,9 +24,14 @@ pub struct Counts {
     pub survival: Vec<RangeInclusive<u32>>,
 }
 
-/// A rule for cells that hold numbers of about 0 to 1. Every channel is summed with the same weights.
+/// A rule for cells that hold numbers of about 0 to 1. Every sensed channel is summed with the same weights.
 pub trait FieldRule: Send + Sync {
     fn channels(&self) -> u32;
+
+    /// How many of the channels, from the first, have sums. The sums of the others mean nothing.
+    fn sensed(&self) -> u32 {
+        self.channels()
+    }
 
     /// Defines `fn rule(own: Quad, sums: Quad) -> Quad`, the twin of [`FieldRule::apply`]. A `Quad` is an array with
     /// a `vec4<f32>` of four cells for each channel.

@@ -51,7 +51,9 @@ impl Convolver {
             for (channel, out) in out.iter_mut().enumerate() {
                 let plane = &cells[channel * layout.plane_len()..];
                 sums.fill(0.0);
-                for Row { dy, folded: is_folded, first_dx, weights } in &self.rows {
+                for Row { dy, folded: is_folded, first_dx, weights } in
+                    if channel < layout.sensed as usize { &self.rows[..] } else { &[] }
+                {
                     let source = |dy: i32| &plane[layout.index(*first_dx, y + dy)..][..padded + weights.len() - 1];
                     if *is_folded {
                         for ((sum, below), above) in folded.iter_mut().zip(source(*dy)).zip(source(-dy)) {

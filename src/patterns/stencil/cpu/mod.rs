@@ -46,7 +46,16 @@ impl Cpu {
         cpu
     }
 
-    fn step(&mut self) {
+    pub fn cells(&self) -> Cells {
+        self.layout.strip(&self.current)
+    }
+
+    /// The planes of a field. A change does not reach the halo.
+    pub fn values(&mut self) -> (Layout, &mut [f32]) {
+        (self.layout, bytemuck::cast_slice_mut(&mut self.current))
+    }
+
+    pub fn step(&mut self) {
         let layout = self.layout;
         let (pitch, height) = (layout.pitch as usize, layout.size[1] as usize);
         let rows = height.div_ceil(rayon::current_num_threads()).max(SMALLEST_STRIP / pitch);
@@ -75,7 +84,7 @@ impl Cpu {
         let [margin, halo, words, left, height] =
             [layout.margin, layout.halo, layout.words, layout.left, height].map(|n| n as i32);
         let (pitch, whole_words) = (layout.pitch as usize, (width / format.cells_per_word()) as i32);
-        for plane in self.current.chunks_mut(layout.plane_len()).take(layout.sensed_planes() as usize) {
+        for plane in self.current.chunks_mut(layout.plane_len()).take(layout.sensed as usize) {
             for row in plane.chunks_mut(pitch).skip(margin as usize).take(height as usize) {
                 if !self.periodic {
                     row[(left + words - 1) as usize] &= format.last_word_mask(width);
@@ -137,7 +146,7 @@ impl Stepper<Stencil> for Cpu {
     }
 
     fn export(&mut self) -> Result<Held<Stencil>> {
-        Ok(Held::Host(self.layout.strip(&self.current)))
+        Ok(Held::Host(self.cells()))
     }
 
     fn edit(&mut self, stamp: &Stamp) -> Result<()> {

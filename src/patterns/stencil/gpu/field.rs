@@ -25,8 +25,7 @@ pub fn launch(device: &Device, tiles: Option<&Tiles>) -> Result<Launch> {
     // A neighbourhood too large for workgroup memory is taken a patch at a time.
     let window = 4 * (BLOCK[1] + side - 1) * (BLOCK[0] + lead + columns + 7);
     let fold = weights.is_mirrored()
-        && window + 4 * BLOCK[1] * (BLOCK[0] + 4) * (device.layout.format.planes() - 1)
-            <= device.gpu.caps.workgroup_bytes();
+        && window + 4 * BLOCK[1] * (BLOCK[0] + 4) * (device.layout.sensed - 1) <= device.gpu.caps.workgroup_bytes();
     let patches_down = if fold { 1 } else { side.div_ceil(MOST_ROWS) };
     let patch_rows = side.div_ceil(patches_down);
     let rows = if fold { radius + 1 } else { patch_rows };

@@ -2,7 +2,7 @@
 
 mod circuit;
 mod counts;
-mod field;
+pub mod field;
 
 use super::Rule;
 use super::device::{Device, Launch, Sweep};

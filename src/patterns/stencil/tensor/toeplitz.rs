@@ -29,7 +29,7 @@ struct Patches {
 
 pub fn launch(device: &Device, tiles: Option<&Tiles>) -> Result<Launch> {
     let (shader, tile) = device.shader("tensor/toeplitz", tiles)?.with_matrices()?;
-    let (weights, channels) = (&device.stencil.weights, device.layout.sensed_planes());
+    let (weights, channels) = (&device.stencil.weights, device.layout.sensed);
     let (radius, side) = (weights.radius(), weights.side());
     let split = device.stencil.split && matches!(device.layout.format, Format::Channels(_));
     // Both sides together make whole tiles.

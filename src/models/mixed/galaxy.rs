@@ -1,0 +1,176 @@
+//! Bodies that move under their own gravity.
+
+use std::io;
+use std::sync::Arc;
+
+use glam::{DVec3, Vec3};
+
+use super::{OVERLAY, clusters};
+use crate::error::{Error, Result};
+use crate::formats::{Atoms, Data, xyz};
+use crate::gpu::Gpu;
+use crate::models::settings::{Holds, Key};
+use crate::models::{FRAME, Input, Kind, Launch, Model, Observables, Picture, SEED, Start, observables};
+use crate::patterns::far::{Bodies, DeviceBodies, Far, LARGEST, LIST, Totals};
+
+const MOST_BODIES: u32 = 1 << 25;
+
+const DT: Key = Key::new("model.dt", Holds::Number(1e-9, 1e9), "The time of a step. Default 1/128.").slider(0.001, 0.1);
+const SOFTENING: Key =
+    Key::new("model.softening", Holds::Number(1e-6, 1e9), "Plummer's softening length. Default 0.02.")
+        .slider(0.002, 0.2);
+const OPENING: Key = Key::new(
+    "model.opening",
+    Holds::Number(0.3, 1.0),
+    "The angle, a node's radius over its distance, under which it is taken whole. Wider is faster and less exact. Default 0.45.",
+)
+.slider(0.3, 1.0);
+const GRAVITY: Key =
+    Key::new("model.gravity", Holds::Number(0.0, 1e6), "The constant of gravity. Default 1.").slider(0.0, 3.0);
+const SHAPE: Key = Key::new(
+    "start.shape",
+    Holds::Choice(&["plummer", "disc", "collision"]),
+    "A Plummer sphere in Hénon's units, a disc in a halo, or two of those about to meet. Default plummer.",
+);
+const COUNT: Key = Key::new("start.count", Holds::Whole(1, MOST_BODIES as i64), "Bodies to make. Default 16384.")
+    .slider(1000.0, 2e6)
+    .affordable(3000);
+const EXTENT: Key = Key::new(
+    "world.extent",
+    Holds::Number(1e-9, LARGEST as f64),
+    "The radius, around the centre of mass, that the picture shows at first. Space has no edges. Default: most of the mass.",
+);
+
+pub const KIND: Kind = Kind {
+    name: "galaxy",
+    keys: &[&DT, &SOFTENING, &OPENING, &GRAVITY, &EXTENT, &SHAPE, &COUNT, &FRAME, &SEED, &OVERLAY],
+    reads: |data| matches!(data, Data::Atoms(_)),
+    tabular: false,
+    state_is_whole: true,
+    palette: "stars",
+    load,
+};
+
+struct Galaxy {
+    pattern: Far,
+    start: Start<Bodies>,
+    centre: Vec3,
+    extent: f32,
+}
+
+fn from_atoms(name: &str, atoms: &Atoms) -> Result<Bodies> {
+    let pack = |vector: [f64; 3], fourth: f32| DVec3::from(vector).as_vec3().extend(fourth).to_array();
+    let velocity = |atom: usize| atoms.velocities.as_ref().map_or([0.0; 3], |velocities| velocities[atom]);
+    let bodies = Bodies::new(
+        atoms.positions.iter().zip(&atoms.masses).map(|(&position, &mass)| pack(position, mass as f32)).collect(),
+        atoms
+            .types
+            .iter()
+            .enumerate()
+            .map(|(atom, &kind)| pack(velocity(atom), (0.618 * kind as f32 - 0.4).fract()))
+            .collect(),
+    );
+    if let Some(body) = bodies.first_unsound() {
+        let cause = format!("has a number over {LARGEST:e}, or a mass under its inverse: change the file's units");
+        return Err(Error::in_file(name, format!("body {} {cause}", body + 1)));
+    }
+    Ok(bodies)
+}
+
+/// The centre of mass, and twice the distance from it within which most bodies lie.
+fn spread(bodies: &Bodies) -> (Vec3, f64) {
+    let masses = || bodies.positions.iter().map(|body| (Vec3::from_slice(body).as_dvec3(), f64::from(body[3])));
+    let centre = masses().map(|(at, mass)| at * mass).sum::<DVec3>() / masses().map(|body| body.1).sum::<f64>();
+    let mut distances: Vec<f64> = masses().map(|(at, _)| at.distance(centre)).collect();
+    let most = *distances.select_nth_unstable_by(bodies.positions.len() * 3 / 4, f64::total_cmp).1;
+    (centre.as_vec3(), if most > 1e-9 { (2.0 * most).min(LARGEST.into()) } else { 1.0 })
+}
+
+fn load(input: &mut Input) -> Result<Arc<dyn Launch>> {
+    let given = match (input.saved(|_: &Bodies| true)?, input.file) {
+        (None, Some((name, data))) if let Data::Atoms(atoms) = &**data => {
+            if atoms.periodic.contains(&true) {
+                input.notes.push("gravity acts in open space: the file's periodic box is ignored".into());
+            }
+            if atoms.frames > 1 || input.settings.has(&FRAME) {
+                input.settings.get(&FRAME, 0)?;
+            }
+            Some(from_atoms(name, atoms)?)
+        }
+        (saved, _) => saved,
+    };
+    let settings = &mut input.settings;
+    let (count, (centre, extent), start): (_, _, Start<Bodies>) = match given {
+        Some(given) => (given.positions.len() as u32, spread(&given), Box::new(move || given.clone())),
+        None => {
+            let (count, seed) = (settings.get(&COUNT, 16384)?, settings.get(&SEED, 1)?);
+            let (make, extent): (fn(u32, u64) -> Bodies, _) = match &*settings.get(&SHAPE, "plummer".to_owned())? {
+                "plummer" => (clusters::plummer, 2.5),
+                "disc" => (clusters::disc, 2.2),
+                _ => (clusters::collision, 4.6),
+            };
+            (count, (Vec3::ZERO, extent), Box::new(move || make(count, seed)))
+        }
+    };
+    if count > MOST_BODIES {
+        return Err(settings.fault(&COUNT, format!("{count} bodies are too many; the limit is {MOST_BODIES}")));
+    }
+    settings.get(&OVERLAY, false)?;
+    let pattern = Far {
+        count,
+        gravity: settings.get(&GRAVITY, 1f64)? as f32,
+        softening: settings.get(&SOFTENING, 0.02f64)? as f32,
+        opening: settings.get(&OPENING, 0.45f64)? as f32,
+        dt: settings.get(&DT, 1f64 / 128.0)? as f32,
+        list: LIST,
+    };
+    Ok(Arc::new(Galaxy { pattern, start, centre, extent: settings.get(&EXTENT, extent)? as f32 }))
+}
+
+impl Model for Galaxy {
+    type Pattern = Far;
+
+    const FORMATS: &[&str] = &["xyz", "extxyz"];
+
+    fn pattern(&self) -> &Far {
+        &self.pattern
+    }
+
+    fn start(&self) -> Bodies {
+        (self.start)()
+    }
+
+    fn observe(&self, Totals { kinetic, potential }: Totals) -> Result<Observables> {
+        if !(kinetic + potential).is_finite() {
+            return Err(Error::Failed("the energy is too large for single precision: change the units".into()));
+        }
+        Ok(observables([
+            ("bodies", self.pattern.count.into()),
+            ("energy", (kinetic + potential).into()),
+            ("kinetic_energy", kinetic.into()),
+            ("potential_energy", potential.into()),
+        ]))
+    }
+
+    fn picture(&self, _: &Gpu, bodies: DeviceBodies) -> Result<Picture> {
+        Ok(Picture::Stars { bodies, centre: self.centre, extent: self.extent })
+    }
+
+    fn save(&self, bodies: &Bodies, _: &str, out: &mut dyn io::Write) -> io::Result<()> {
+        let vectors =
+            |values: &[[f32; 4]]| values.iter().map(|value| Vec3::from_slice(value).as_dvec3().into()).collect();
+        let atoms = Atoms {
+            cell: None,
+            periodic: [false; 3],
+            positions: vectors(&bodies.positions),
+            velocities: Some(vectors(&bodies.velocities)),
+            masses: bodies.positions.iter().map(|position| position[3].into()).collect(),
+            types: vec![1; bodies.positions.len()],
+            species: Vec::new(),
+            radii: None,
+            sigma_epsilon: None,
+            frames: 1,
+        };
+        xyz::write(out, &atoms)
+    }
+}

@@ -1,0 +1,136 @@
+//! What the models of the coupled pattern share: walls, touches, and saved states.
+
+use std::io;
+use std::sync::Arc;
+
+use glam::Vec2;
+
+use super::OVERLAY;
+use crate::error::Result;
+use crate::formats::{Image, png};
+use crate::gpu::Gpu;
+use crate::models::cellular::{self, touch};
+use crate::models::settings::{Key, Settings};
+use crate::models::{Diagram, Input, Launch, Model, Observables, Picture, Scenery, Start, Touch, observables};
+use crate::patterns::coupled::{Change, Coupled, DeviceWorld, Edit, Totals, World};
+use crate::patterns::sight::{Landscape, MOST_PIECES};
+use crate::patterns::stencil::{FieldRule, Rule, Stencil, Weights};
+
+/// How a model's world is reported, drawn and touched.
+pub struct Habits {
+    pub scenery: Scenery,
+    /// Of the sum of each channel, and of the movers that are in the world.
+    pub observables: [&'static str; 3],
+    /// The first channel for a random number from 0 to 1.
+    pub brush: fn(f32) -> f32,
+    /// The width of the strip that a new wall empties.
+    pub clearing: f32,
+    /// The channel that a saved picture shows.
+    pub saved: usize,
+    /// What the neighbourhood's sum is called, and the rule's response to it.
+    pub axis: &'static str,
+    pub curves: Vec<(&'static str, Vec<[f64; 2]>)>,
+}
+
+struct Land {
+    pattern: Coupled,
+    habits: Habits,
+    start: Start<World>,
+}
+
+/// A picture in `start.file` suggests the size, and is stretched to any other.
+pub fn stencil(input: &mut Input, weights: Weights, rule: impl FieldRule + 'static) -> Result<Stencil> {
+    if let Some((name, image)) = input.image() {
+        input.settings.suggest(&SIZE, image.size.to_vec(), name);
+    }
+    input.settings.get(&OVERLAY, false)?;
+    let (rule, settings) = (Rule::Field(Arc::new(rule)), &mut input.settings);
+    let (size, split) = (cellular::size(settings, &SIZE, [1024, 640], rule.format())?, cellular::splits(settings)?);
+    Ok(Stencil { size, periodic: false, weights, rule, skip_empty: false, split })
+}
+
+pub const SIZE: Key = Key {
+    about: "Width and height in cells. A picture is stretched to it. Default: the size of `start.file`, or 1024 by 640.",
+    ..cellular::SIZE
+};
+
+/// Builds the walls that `key` lists, and returns their ends in cells.
+pub fn walls(settings: &mut Settings, key: &Key, landscape: &mut Landscape) -> Result<Vec<[Vec2; 2]>> {
+    let rows: Vec<[f32; 4]> = settings.get(key, Vec::new())?;
+    let ends =
+        Vec::from_iter(rows.iter().map(|row| [0, 2].map(|at| Vec2::from_slice(&row[at..]) * landscape.extent())));
+    if !ends.iter().all(|&[from, to]| landscape.build(from, to)) {
+        return Err(settings.fault(key, format!("`{}` makes more than {MOST_PIECES} pieces of wall", key.name)));
+    }
+    Ok(ends)
+}
+
+/// Starts from the saved state, or else from what `fresh` prepares.
+pub fn load(
+    input: &mut Input,
+    (pattern, habits): (Coupled, Habits),
+    most_movers: u32,
+    fresh: impl FnOnce(&mut Input, &Stencil) -> Result<Start<World>>,
+) -> Result<Arc<dyn Launch>> {
+    let stencil = &pattern.stencil;
+    let fits = |world: &World| {
+        (world.cells.size(), world.cells.format()) == (stencil.size, stencil.rule.format())
+            && world.movers.len() <= most_movers as usize
+    };
+    let start = match input.saved(fits)? {
+        Some(saved) => Box::new(move || saved.clone()),
+        None => fresh(input, stencil)?,
+    };
+    Ok(Arc::new(Land { pattern, habits, start }))
+}
+
+impl Model for Land {
+    type Pattern = Coupled;
+
+    const FORMATS: &[&str] = &["png"];
+
+    fn pattern(&self) -> &Coupled {
+        &self.pattern
+    }
+
+    fn start(&self) -> World {
+        (self.start)()
+    }
+
+    fn observe(&self, Totals { cells, moving }: Totals) -> Result<Observables> {
+        let [first, second, movers] = self.habits.observables;
+        Ok(observables([(first, cells.sums[0].into()), (second, cells.sums[1].into()), (movers, moving.into())]))
+    }
+
+    fn picture(&self, _: &Gpu, world: DeviceWorld) -> Result<Picture> {
+        Ok(Picture::Land { world, scenery: self.habits.scenery })
+    }
+
+    fn save(&self, world: &World, _: &str, out: &mut dyn io::Write) -> io::Result<()> {
+        png::write(out, &Image::from_fn(world.cells.size(), |x, y| world.cells.get(x, y)[self.habits.saved]))
+    }
+
+    fn touch(&self, touch: &Touch, step: u64) -> Result<Option<Edit>> {
+        let (stencil, Habits { brush, clearing, .. }) = (&self.pattern.stencil, &self.habits);
+        let mut stamp = touch::stamp(stencil, touch, step, |noise| [brush(noise), 0.0], |_| [brush(1.0), 0.0])?;
+        stamp.iter_mut().for_each(|(_, cell)| cell[1] = f32::NAN);
+        let change = match *touch {
+            Touch::Stroke { from, to, radius, erase: true } => {
+                Some(Change::Raze { from: from.into(), to: to.into(), radius })
+            }
+            Touch::Wall { from, to } => {
+                let strip = touch::under_stroke(stencil.size, from, to, clearing / 2.0).filter(|_| *clearing > 0.0);
+                stamp.extend(strip.map(|place| (place.into(), [0.0; 2])));
+                Some(Change::Build { from, to })
+            }
+            Touch::Carry { from, to, radius } => Some(Change::Carry { from, to, radius }),
+            _ => None,
+        };
+        Ok(Some(Edit { stamp, change }))
+    }
+
+    fn diagram(&self) -> Option<Diagram> {
+        let Habits { axis, curves, .. } = &self.habits;
+        Some(Diagram { weights: self.pattern.stencil.weights.clone(), axis, curves: curves.clone() })
+    }
+}

@@ -1,0 +1,116 @@
+//! The far-field pattern: every body pulls on every other, by a softened inverse square.
+//!
+//! Bodies are sorted along Hilbert's curve into tiles, under a tree with eight children to a node. Each node has an
+//! opening sphere, inside its parent's. A body takes a node's multipole where it is inside the parent's sphere and
+//! outside the node's own, and sums a tile exactly where it is inside the tile's. Spheres have soft edges, across which
+//! a node hands over to its children, so the weights of any source add up to one and every backend gets the same sum.
+
+mod cpu;
+mod device;
+mod reference;
+mod tree;
+
+pub use device::DeviceBodies;
+use tree::Tree;
+
+use super::{Canonical, Difference, Pattern, Stepper, Unit, part_as};
+use crate::error::Result;
+use crate::gpu::Gpu;
+
+/// The largest magnitude of a position, a velocity or a mass, and the inverse of the least mass.
+pub const LARGEST: f32 = 1e12;
+/// The nodes that one tile's list holds.
+pub const LIST: u32 = 1024;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Far {
+    pub count: u32,
+    pub gravity: f32,
+    pub softening: f32,
+    /// The angle, bound over softened distance, under which a node is taken whole.
+    pub opening: f32,
+    pub dt: f32,
+    /// A power of two. A tile that opens more nodes is left to a walk by each of its bodies.
+    pub list: u32,
+}
+
+/// By id.
+#[derive(Debug, Clone, Default)]
+pub struct Bodies {
+    /// With the mass.
+    pub positions: Vec<[f32; 4]>,
+    /// With a shade from 0 to 1, or a negative one for a body that is not drawn.
+    pub velocities: Vec<[f32; 4]>,
+    /// Acceleration and potential. They and the tree follow from the positions, and are not part of the canonical state.
+    pulls: Vec<[f32; 4]>,
+    tree: Tree,
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Totals {
+    pub kinetic: f64,
+    pub potential: f64,
+}
+
+impl Bodies {
+    pub fn new(positions: Vec<[f32; 4]>, velocities: Vec<[f32; 4]>) -> Self {
+        Self { positions, velocities, ..Self::default() }
+    }
+
+    /// The first body that single precision cannot hold.
+    pub fn first_unsound(&self) -> Option<usize> {
+        self.positions.iter().zip(&self.velocities).position(|(position, velocity)| {
+            !position.iter().chain(velocity).all(|value| value.abs() <= LARGEST) || position[3] < LARGEST.recip()
+        })
+    }
+}
+
+impl Canonical for Bodies {
+    fn parts(&self) -> Vec<&[u8]> {
+        vec![bytemuck::cast_slice(&self.positions), bytemuck::cast_slice(&self.velocities)]
+    }
+
+    fn from_parts(parts: &[&[u8]]) -> Option<Self> {
+        let [positions, velocities] = parts else { return None };
+        let bodies = Self::new(part_as(positions)?, part_as(velocities)?);
+        (positions.len() == velocities.len() && !positions.is_empty() && bodies.first_unsound().is_none())
+            .then_some(bodies)
+    }
+}
+
+impl Pattern for Far {
+    type State = Bodies;
+    type Resident = DeviceBodies;
+    type Totals = Totals;
+    type Edit = ();
+
+    const UNIT: &str = "bodies";
+
+    fn work(&self) -> u64 {
+        self.count.into()
+    }
+
+    fn on_cpu(&self, state: Bodies) -> Box<dyn Stepper<Self>> {
+        Box::new(cpu::Cpu::new(*self, state))
+    }
+
+    fn on_gpu(&self, gpu: &Gpu, unit: Unit, state: DeviceBodies) -> Result<Box<dyn Stepper<Self>>> {
+        Ok(Box::new(device::Device::new(gpu, *self, unit, state)?))
+    }
+
+    fn upload(&self, gpu: &Gpu, state: &Bodies) -> Result<DeviceBodies> {
+        DeviceBodies::upload(gpu, state)
+    }
+
+    fn download(gpu: &Gpu, resident: &DeviceBodies) -> Result<Bodies> {
+        resident.download(gpu)
+    }
+
+    fn steps_per_check(&self) -> u64 {
+        1
+    }
+
+    fn check(&self, before: &Bodies, after: &Bodies, steps: u64) -> Difference {
+        reference::check(self, before, after, steps)
+    }
+}
