@@ -118,7 +118,8 @@ impl Simulation {
 
     pub(crate) fn switch_with(&mut self, backend: Backend, tracer: Option<Tracer>) -> Result<()> {
         let machine = self.machine.with_tracer(tracer);
-        self.running = self.loaded.model.clone().launch(machine.device(backend)?, Origin::Running(&mut *self.running))?;
+        self.running =
+            self.loaded.model.clone().launch(machine.device(backend)?, Origin::Running(&mut *self.running))?;
         (self.backend, self.machine) = (backend, machine);
         Ok(())
     }
@@ -146,7 +147,8 @@ impl Simulation {
         // A rule can bring a grid of its own, and then the old state has no place in the new world.
         let same = |key: &&Key| key.is_live() || loaded.settings.peek(key) == self.loaded.settings.peek(key);
         if key.is_live() && scene.model_keys().iter().filter(|key| key.name.starts_with("world.")).all(same) {
-            self.running = loaded.model.clone().launch(self.machine.device(self.backend)?, Origin::Running(&mut *self.running))?;
+            self.running =
+                loaded.model.clone().launch(self.machine.device(self.backend)?, Origin::Running(&mut *self.running))?;
             (self.scene, self.loaded) = (scene, loaded);
         } else {
             *self = Self::launch(scene, loaded, self.machine.clone(), self.backend)?;

@@ -24,10 +24,10 @@ struct Setting {
 var<uniform> setting: Setting;
 var<storage, read_write> movers: array<Mover>;
 
-// The nearest cell of the lattice.
+// Zero beyond the edges.
 fn cell(at: vec2<i32>) -> vec2<f32> {
     let within = clamp(at, vec2(0), lattice.size - 1);
-    return values_at(word_index(within.x, within.y));
+    return values_at(word_index(within.x, within.y)) * f32(all(within == at));
 }
 
 // Whether a point is over the lattice.

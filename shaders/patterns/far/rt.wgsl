@@ -1,18 +1,19 @@
-// Finds the nodes that a tile opens by rays. Each opening sphere has a box, and each body casts a ray of almost no
-// length. The nodes met are gathered in a hash table, so that the tile lists each once.
+// Finds the nodes that a tile opens by rays of almost no length, from its middle into boxes around the opening spheres.
+//
+// A ray has no width, so the boxes must be grown by the tile's size. The BVH holds LEVELS copies of them side by side,
+// each grown half as far as the last, and a tile casts into the tightest that covers it. Each copy is dealt out into
+// GROUP shards, so that a tile has a ray for each invocation and no node is met twice.
 //
 // Each axis is squeezed into −1 to 1, which keeps boxes boxes, and leaves a dense core its share of the BVH's grid.
 #include "patterns/far/list.wgsl"
 #include "gpu/tracer/mod.wgsl"
 
 const THREADS = 64u;
-// The root is never a primitive, so it can stand for an empty slot.
-const EMPTY = 0u;
+// More than f32 loses in the farthest shard.
+const SLACK = 5e-5;
 
-var<immediate> node_count: u32;
+var<immediate> box_count: u32;
 
-var<workgroup> met: array<atomic<u32>, LIST>;
-var<private> own: vec3<f32>;
 var<private> own_tile: u32;
 
 fn squeezed(point: vec3<f32>) -> vec3<f32> {
@@ -20,36 +21,31 @@ fn squeezed(point: vec3<f32>) -> vec3<f32> {
     return (point - root.centre) / (abs(point - root.centre) + 0.5 * sqrt(root.trace) + world.softening);
 }
 
+fn middle_of(shard: u32, level: u32) -> vec3<f32> {
+    return SPACING * vec3(f32(shard), f32(level), 0.0);
+}
+
 @compute @workgroup_size(THREADS)
 fn emit(thread: Thread) {
     let index = thread_index(thread, THREADS);
-    if index < node_count {
-        let node = tree[index];
-        let low = squeezed(node.centre - sqrt(node.outer));
-        let high = squeezed(node.centre + sqrt(node.outer));
-        let centre = select(vec3(3.0), 0.5 * (low + high), index > 0u && node.outer > 0.0);
-        primitives[index] = box_around(centre, 0.5 * (high - low) + 1e-6, vec2(0u));
+    if index < box_count {
+        let number = index / LEVELS;
+        let node = tree[number];
+        let growth = exp2(-f32(index % LEVELS));
+        let low = max(squeezed(node.centre - sqrt(node.outer)) - growth, vec3(-1.0));
+        let high = min(squeezed(node.centre + sqrt(node.outer)) + growth, vec3(1.0));
+        // The root is always open, and a node with no sphere never is. Their boxes are put where no ray goes.
+        let wanted = number > 0u && node.outer > 0.0;
+        let centre = middle_of(number % GROUP, index % LEVELS) + select(vec3(1.5), 0.5 * (low + high), wanted);
+        primitives[index] = box_around(centre, select(vec3(0.0), 0.5 * (high - low), wanted) + SLACK, vec2(0u));
     }
 }
 
 fn visit(primitive: u32) -> bool {
-    var slot = (primitive * 0x9e3779b9u) >> {{ 33 - bits(LIST) }}u;
-    if atomicLoad(&met[slot]) == primitive || squared(tree[primitive].centre - own) >= tree[primitive].outer {
-        return true;
+    if primitive >= LEVELS && is_opened(primitive / LEVELS) {
+        append(own_tile, primitive / LEVELS);
     }
-    for (var tried = 0u; tried < LIST;) {
-        let found = atomicCompareExchangeWeak(&met[slot], EMPTY, primitive);
-        if found.exchanged {
-            append(own_tile, primitive);
-        }
-        if found.exchanged || found.old_value == primitive {
-            return true;
-        }
-        tried += u32(found.old_value != EMPTY);
-        slot = (slot + u32(found.old_value != EMPTY)) % LIST;
-    }
-    // The table is full, and with the root the list is too long.
-    return false;
+    return true;
 }
 
 @compute @workgroup_size(WORKERS)
@@ -58,16 +54,17 @@ fn select_nodes(thread: Thread) {
     if own_tile >= world.tiles {
         return;
     }
-    for (var slot = thread.local; slot < LIST; slot += WORKERS) {
-        atomicStore(&met[slot], EMPTY);
-    }
     begin_list(thread);
-    if thread.local == 0u {
-        append(own_tile, 0u);
+    var low = members[0];
+    var high = low;
+    for (var member = 1u; member < GROUP; member++) {
+        low = min(low, members[member]);
+        high = max(high, members[member]);
     }
+    let reach = 0.5 * (squeezed(high) - squeezed(low));
+    let level = u32(clamp(-log2(max(max(reach.x, reach.y), max(reach.z, 1e-9))) - 1e-3, 0.0, LEVELS - 1.0));
     if thread.local < GROUP {
-        own = sorted[own_tile * GROUP + thread.local].xyz;
-        probe(squeezed(own));
+        probe(middle_of(thread.local, level) + squeezed(low) + reach);
     }
     end_list(thread);
 }

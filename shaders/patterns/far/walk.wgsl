@@ -1,7 +1,6 @@
 // Finds the nodes that a tile opens by a walk, level by level. Each invocation holds one child against all the bodies.
 #include "patterns/far/list.wgsl"
 
-var<workgroup> members: array<vec3<f32>, GROUP>;
 var<workgroup> queue: array<u32, LIST>;
 
 @compute @workgroup_size(WORKERS)
@@ -11,10 +10,7 @@ fn select_nodes(thread: Thread) {
         return;
     }
     begin_list(thread);
-    members[thread.local % GROUP] = sorted[tile * GROUP + thread.local % GROUP].xyz;
-    if thread.local == 0u {
-        queue[append(tile, 0u)] = 0u;
-    }
+    queue[0] = 0u;
     for (var done = 0u;;) {
         workgroupBarrier();
         let end = min(atomicLoad(&listed[0]), u32(LIST));
@@ -24,12 +20,7 @@ fn select_nodes(thread: Thread) {
         }
         for (var item = 8u * done + thread.local; item < 8u * end; item += WORKERS) {
             let child = 8u * queue[item / 8u] + 1u + item % 8u;
-            let node = tree[child];
-            var nearest = 3e38;
-            for (var member = 0u; member < GROUP; member++) {
-                nearest = min(nearest, squared(node.centre - members[member]));
-            }
-            if nearest < node.outer {
+            if is_opened(child) {
                 let place = append(tile, child);
                 if child < FIRST_TILE && place < LIST {
                     queue[place] = child;

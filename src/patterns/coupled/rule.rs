@@ -52,9 +52,9 @@ pub struct Around<'a> {
 }
 
 impl Around<'_> {
-    /// The nearest cell of the lattice.
+    /// Zero beyond the edges.
     pub fn cell(&self, at: IVec2) -> [f64; 2] {
-        (self.cell)(at.clamp(IVec2::ZERO, self.size.as_ivec2() - 1).as_uvec2()).map(f64::from)
+        if self.holds(at.as_dvec2().extend(0.0)) { (self.cell)(at.as_uvec2()).map(f64::from) } else { [0.0; 2] }
     }
 
     /// Each `number` gives other bits.

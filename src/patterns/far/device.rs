@@ -14,6 +14,9 @@ use crate::patterns::{Backend, Held, Progress, Stepper, Unit};
 
 /// The workgroups that add up the energy.
 const PARTIAL_SUMS: u32 = 256;
+/// The copies of each box in the BVH, and the distance between the shards that `far/rt.wgsl` deals them into.
+const LEVELS: u32 = 8;
+const SPACING: f32 = 4.0;
 
 #[derive(Clone)]
 pub struct DeviceBodies {
@@ -112,11 +115,12 @@ impl Kernels {
         let shape = Shape::of(count);
         self.build(pass, count, dt);
         if let Some((bvh, emit)) = &self.rays {
-            pass.each(emit, shape.nodes(), &shape.nodes());
-            bvh.build(pass, shape.nodes(), [Vec3::NEG_ONE, Vec3::ONE]);
+            let (boxes, corner) = (LEVELS * shape.nodes(), Vec3::splat(-SPACING / 2.0));
+            pass.each(emit, boxes, &boxes);
+            bvh.build(pass, boxes, [corner, corner + SPACING * Vec3::new(GROUP as f32, LEVELS as f32, 1.0)]);
         }
         pass.run(&self.select, shape.tiles, &());
-        pass.each(&self.multipoles, shape.tiles * GROUP as u32, &());
+        pass.run(&self.multipoles, shape.tiles, &());
         pass.run(&self.near, shape.tiles, &dt);
     }
 }
@@ -146,8 +150,8 @@ impl Device {
         let (sorting, building) = (of("build").stage(Stage::Sort), of("build").stage(Stage::Build));
         let (rays, select) = match unit.tracer() {
             Some(tracer) => {
-                let bvh = Bvh::new(gpu, tracer, Primitive::Box, shape.nodes())?;
-                let caster = bvh.attach(of("rt"));
+                let bvh = Bvh::new(gpu, tracer, Primitive::Box, LEVELS * shape.nodes())?;
+                let caster = bvh.attach(of("rt")).define("LEVELS", LEVELS).define("SPACING", SPACING);
                 let emit = caster.clone().stage(Stage::Build).kernel("emit")?;
                 (Some((bvh, emit)), caster)
             }

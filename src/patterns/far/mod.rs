@@ -30,7 +30,7 @@ pub struct Far {
     /// The angle, bound over softened distance, under which a node is taken whole.
     pub opening: f32,
     pub dt: f32,
-    /// A power of two. A tile that opens more nodes is left to a walk by each of its bodies.
+    /// A tile that opens more nodes is left to a walk by each of its bodies.
     pub list: u32,
 }
 
