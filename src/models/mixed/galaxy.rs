@@ -22,7 +22,7 @@ const SOFTENING: Key =
 const OPENING: Key = Key::new(
     "model.opening",
     Holds::Number(0.3, 1.0),
-    "The angle, a node's radius over its distance, under which it is taken whole. Wider is faster and less exact. Default 0.45.",
+    "The angle, a node's radius over its distance, under which it is taken whole. Wider is faster and less exact. Default 0.45, widening past 2¹⁷ bodies at about the same error: 0.5 at 2²⁰.",
 )
 .slider(0.3, 1.0);
 const GRAVITY: Key =
@@ -116,11 +116,13 @@ fn load(input: &mut Input) -> Result<Arc<dyn Launch>> {
         return Err(settings.fault(&COUNT, format!("{count} bodies are too many; the limit is {MOST_BODIES}")));
     }
     settings.get(&OVERLAY, false)?;
+    // The errors of more nodes cancel better.
+    let opening = (450.0 * (f64::from(count) / 131_072.0).max(1.0).powf(0.05)).round() / 1000.0;
     let pattern = Far {
         count,
         gravity: settings.get(&GRAVITY, 1f64)? as f32,
         softening: settings.get(&SOFTENING, 0.02f64)? as f32,
-        opening: settings.get(&OPENING, 0.45f64)? as f32,
+        opening: settings.get(&OPENING, opening)? as f32,
         dt: settings.get(&DT, 1f64 / 128.0)? as f32,
         list: LIST,
     };
