@@ -15,6 +15,8 @@ const SAMPLE_TIME: Duration = Duration::from_millis(40);
 const KEPT_SAMPLES: usize = 400;
 /// Figures are taken over this much of the past.
 const WINDOW: Duration = Duration::from_secs(2);
+/// What comes this soon after a change is left out, once there is something later.
+const WARM_UP: Duration = Duration::from_millis(300);
 
 #[derive(Debug, Clone, Copy)]
 pub struct Sample {
@@ -35,6 +37,7 @@ impl Sample {
 #[derive(Debug, Clone, Copy)]
 pub struct Figures {
     pub step_seconds: f64,
+    pub spread: Spread,
     /// Whether a few steps bear much of the cost, which a median would hide, so that the time is a mean.
     pub uneven: bool,
     pub stamped: bool,
@@ -43,8 +46,9 @@ pub struct Figures {
 }
 
 impl Figures {
-    pub fn step_joules(&self) -> f64 {
-        self.power.watts / self.steps_per_second
+    /// For a step.
+    pub fn joules(&self, watts: f64) -> f64 {
+        watts / self.steps_per_second
     }
 }
 
@@ -57,7 +61,7 @@ pub struct History {
     pub traces: BTreeMap<String, VecDeque<[f64; 2]>>,
     pub upkeep: Option<(Backend, Upkeep)>,
     /// Where the time has gone lately, since the backend or the rule last changed.
-    pub profile: Profile,
+    pub profile: Option<Profile>,
     /// Since when the run has gone on at one pace on one backend.
     steady: Option<Instant>,
 }
@@ -98,18 +102,20 @@ impl History {
             self.samples.pop_front();
         }
 
-        let within = |sample: &&Sample| sample.began >= steady && sample.began + WINDOW + SAMPLE_TIME >= began;
+        let warm = if began > steady + 2 * WARM_UP + SAMPLE_TIME { steady + WARM_UP } else { steady };
+        let within = |sample: &&Sample| sample.began >= warm && sample.began + WINDOW + SAMPLE_TIME >= began;
         let recent: Vec<&Sample> = self.samples.iter().rev().take_while(within).collect();
         let (newest, oldest) = (recent[0], recent[recent.len() - 1]);
         // From the start of the oldest sample to the start of the newest, so that waiting between steps counts too.
         let whole = &recent[usize::from(recent.len() > 1)..];
         let span = if recent.len() > 1 { newest.began - oldest.began } else { oldest.began.elapsed() };
         let busy: Duration = whole.iter().map(|sample| sample.busy).sum();
-        let median = Spread::of(recent.iter().map(|sample| sample.step_seconds()));
+        let spread = Spread::of(recent.iter().map(|sample| sample.step_seconds())).expect("there is a sample");
         let mean = recent.iter().map(|sample| sample.busy.as_secs_f64()).sum::<f64>()
             / recent.iter().map(|sample| sample.steps).sum::<u64>() as f64;
         let figures = Figures {
-            step_seconds: if uneven { mean } else { median.expect("there is a sample").median },
+            step_seconds: if uneven { mean } else { spread.median },
+            spread,
             uneven,
             stamped: newest.stamped,
             steps_per_second: whole.iter().map(|sample| sample.steps).sum::<u64>() as f64 / span.as_secs_f64(),

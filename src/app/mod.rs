@@ -1,6 +1,7 @@
 //! The window. It only draws and listens: a worker thread steps the simulation, so nothing here waits for a step.
 
 mod history;
+mod lab;
 mod nodes;
 mod panels;
 mod screen;
@@ -14,23 +15,22 @@ use winit::window::WindowId;
 
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
-use crate::patterns::Backend;
-use crate::scene::Scene;
-use crate::sim::{Machine, Simulation};
+use crate::measure::auto::Goal;
+use crate::measure::energy::Meter;
+use crate::sim::Simulation;
 use panels::Panels;
 use screen::Screen;
 
 /// What opens when no scene is named.
 pub const FIRST_SCENE: &str = "waves";
 
-/// Shows `scene` until the window is closed.
-pub fn run(scene: Scene, machine: Machine, backend: Option<Backend>) -> Result<()> {
-    let simulation = Simulation::new(scene, machine.clone(), backend)?;
+/// Shows `simulation` until the window is closed. Given a goal, it first picks a backend for that.
+pub fn run(simulation: Simulation, meter: Meter, goal: Option<Goal>) -> Result<()> {
     let no_display =
         |_| Error::Failed("there is no display to open a window on; `tensoray run SCENE` needs none".into());
     let events = EventLoop::new().map_err(no_display)?;
-    let gpu = machine.gpu()?.clone();
-    let mut app = App { panels: Panels::new(simulation), gpu, screen: None, outcome: Ok(()) };
+    let gpu = simulation.machine().gpu()?.clone();
+    let mut app = App { panels: Panels::new(simulation, meter, goal), gpu, screen: None, outcome: Ok(()) };
     events.run_app(&mut app).map_err(|error| Error::Failed(format!("the window failed: {error}")))?;
     app.outcome
 }

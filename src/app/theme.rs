@@ -17,6 +17,9 @@ pub const FAINT: Color32 = Color32::from_rgb(100, 106, 126);
 pub const ACCENT: Color32 = Color32::from_rgb(76, 88, 150);
 pub const WARNING: Color32 = Color32::from_rgb(255, 138, 128);
 pub const CURVES: [Color32; 2] = [TEXT, Color32::from_rgb(140, 152, 240)];
+/// From the coarsest type of number to the finest.
+pub const NUMBERS: [Color32; 4] =
+    [Color32::from_rgb(226, 92, 60), Color32::from_rgb(255, 196, 150), CURVES[1], CURVES[0]];
 /// Negative and positive.
 pub const SIGNS: [Color32; 2] = [Color32::from_rgb(190, 80, 20), Color32::from_rgb(20, 120, 190)];
 /// The types of particle, as `render/particles.wgsl` paints them.
@@ -71,6 +74,11 @@ pub fn panel() -> Frame {
 
 pub fn card() -> Frame {
     Frame::new().fill(CARD).corner_radius(8).inner_margin(10)
+}
+
+/// What lies over the stage.
+pub fn sheet() -> Frame {
+    Frame::new().fill(PANEL.gamma_multiply(0.98)).stroke((1.0, RAISED)).corner_radius(12).inner_margin(16)
 }
 
 /// A card as wide as its panel.

@@ -9,6 +9,7 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use super::history::History;
+use super::lab::{Findings, Lab, Request};
 use super::nodes::{NodeCommand, NodeStatus};
 use crate::error::{Error, Result};
 use crate::formats;
@@ -26,6 +27,8 @@ const PICTURE_INTERVAL: Duration = Duration::from_millis(7);
 const OBSERVE_INTERVAL: Duration = Duration::from_millis(60);
 /// Timing each kernel slows a batch down, so few batches are timed that way.
 const PROFILE_INTERVAL: Duration = Duration::from_millis(500);
+/// After the last step, before the machine counts as at rest.
+const SETTLING: Duration = Duration::from_secs(1);
 const LONGEST_INTERVAL: Duration = Duration::from_millis(500);
 
 pub enum Command {
@@ -42,6 +45,7 @@ pub enum Command {
     /// Text from the clipboard, and the place in the world for it.
     Paste(String, [f32; 2]),
     Nodes(NodeCommand),
+    Lab(Request),
     Quit,
 }
 
@@ -63,6 +67,9 @@ pub struct Status {
     pub observables: Observables,
     pub history: History,
     pub nodes: NodeStatus,
+    pub findings: Findings,
+    /// Whether the worker wants the GPU to itself.
+    pub measuring: bool,
     /// What the worker is doing instead of stepping.
     pub busy: Option<&'static str>,
     /// The outcome of the last command that had something to say, and when.
@@ -91,6 +98,8 @@ impl Worker {
             observables: Observables::new(),
             history: History::default(),
             nodes: NodeStatus::default(),
+            findings: Findings::default(),
+            measuring: false,
             busy: None,
             message: None,
         };
@@ -100,7 +109,8 @@ impl Worker {
             simulation,
             status,
             posted: posted.clone(),
-            meter,
+            lab: Lab::new(meter),
+            worked: now,
             pacer: Pacer::new(BATCH_TIME),
             due: now,
             pictured: now,
@@ -139,7 +149,9 @@ struct Runner {
     simulation: Simulation,
     status: Status,
     posted: Arc<Mutex<Arc<Status>>>,
-    meter: Arc<Meter>,
+    lab: Lab,
+    /// When it last gave the machine anything to do.
+    worked: Instant,
     pacer: Pacer,
     /// When the next step should be taken.
     due: Instant,
@@ -154,20 +166,14 @@ impl Runner {
         self.linger();
         loop {
             // Before the commands, so that a stream of them does not hold the simulation still.
-            if self.status.playing && self.due <= Instant::now() {
-                let stepped = self.keep_pace();
-                self.report(stepped);
-                self.show(!self.status.playing);
-            }
-            let wait =
-                if self.status.playing { self.due.saturating_duration_since(Instant::now()) } else { Duration::MAX };
-            let first = match inbox.recv_timeout(wait.min(self.lay_out())) {
+            let wait = self.work();
+            let first = match inbox.recv_timeout(wait) {
                 Ok(command) => command,
                 Err(RecvTimeoutError::Timeout) => continue,
                 Err(RecvTimeoutError::Disconnected) => return,
             };
             let mut commands = std::iter::once(first).chain(inbox.try_iter()).peekable();
-            let mut changed = false;
+            let (mut changed, mut touched) = (false, false);
             while let Some(command) = commands.next() {
                 match (&command, commands.peek()) {
                     (Command::Quit, _) => return,
@@ -182,12 +188,47 @@ impl Runner {
                     _ => self.status.history.interrupt(),
                 }
                 changed |= !matches!(command, Command::Nodes(_));
+                touched |= match &command {
+                    Command::Edit(key, _) => !key.is_view(),
+                    Command::Nodes(_) | Command::Lab(_) | Command::PlayOrPause | Command::Step | Command::Save(_) => {
+                        false
+                    }
+                    _ => true,
+                };
                 let obeyed = self.obey(command);
                 self.report(obeyed);
             }
-            self.status.busy = None;
+            (self.status.busy, self.status.measuring) = (None, self.status.findings.racing.is_some());
+            if changed {
+                let compared = self.lab.compare(&mut self.simulation, touched, &mut self.status.findings);
+                self.report(compared);
+            }
             if changed { self.show(true) } else { self.post() }
         }
+    }
+
+    /// Does whatever is due, and returns how long it can then wait for a command.
+    fn work(&mut self) -> Duration {
+        if self.status.findings.racing.is_some() {
+            self.lab.lap(&self.simulation, &mut self.status.findings);
+            (self.status.measuring, self.worked) = (self.status.findings.racing.is_some(), Instant::now());
+            self.status.history.interrupt();
+            self.post();
+            return Duration::ZERO;
+        }
+        if self.status.playing && self.due <= Instant::now() {
+            let stepped = self.keep_pace();
+            self.report(stepped);
+            self.show(!self.status.playing);
+        }
+        if self.lab.collect(&mut self.status.findings) {
+            self.post();
+        }
+        if !self.status.playing {
+            self.lab.meter.was_idle(self.worked + SETTLING);
+        }
+        let wait = if self.status.playing { self.due.saturating_duration_since(Instant::now()) } else { Duration::MAX };
+        wait.min(self.lay_out()).min(LONGEST_INTERVAL)
     }
 
     fn nodes(&self) -> Option<Nodes> {
@@ -204,6 +245,7 @@ impl Runner {
         if self.status.nodes.wait(&nodes).is_zero() {
             let moved = self.status.nodes.lay_out(&nodes).and_then(|()| self.refresh_nodes());
             self.report(moved);
+            self.worked = Instant::now();
             self.post();
         }
         self.status.nodes.wait(&nodes)
@@ -234,11 +276,25 @@ impl Runner {
     }
 
     fn advance(&mut self, steps: u64) -> Result<()> {
+        let start = Instant::now();
+        let audited = self.lab.audit(&mut self.simulation).inspect_err(|_| self.status.playing = false)?;
+        self.status.playing &= !self.simulation.finished();
+        if !audited {
+            self.step(steps)?;
+        }
+        if self.lab.is_comparing() {
+            self.lab.compare(&mut self.simulation, false, &mut self.status.findings)?;
+            self.pacer.record(steps, start.elapsed() / 8);
+        }
+        Ok(())
+    }
+
+    fn step(&mut self, steps: u64) -> Result<()> {
         let advanced = if Instant::now() < self.profiled {
             self.simulation.advance(steps)
         } else {
             let (advanced, profile) = profile::during(|| self.simulation.advance(steps));
-            self.status.history.profile.blend(profile);
+            self.status.history.profile.get_or_insert_default().blend(profile);
             self.profiled = Instant::now() + PROFILE_INTERVAL;
             advanced
         };
@@ -246,14 +302,14 @@ impl Runner {
         let (progress, wall) = advanced?;
         self.pacer.record(progress.steps, wall);
         let searches = matches!(self.status.picture, Some(Picture::Spheres(_)));
-        self.status.history.record(self.simulation.backend(), progress, wall, searches, &self.meter);
+        self.status.history.record(self.simulation.backend(), progress, wall, searches, &self.lab.meter);
         Ok(())
     }
 
     /// Announces work that may take a while, and may change how long a step takes.
     fn begin(&mut self, work: &'static str) {
         (self.status.busy, self.status.message, self.pacer) = (Some(work), None, Pacer::new(BATCH_TIME));
-        (self.status.history.profile, self.profiled) = (Default::default(), Instant::now());
+        (self.status.history.profile, self.profiled) = (None, Instant::now());
         self.post();
     }
 
@@ -266,6 +322,8 @@ impl Runner {
                 self.linger();
                 self.status.declined.clear();
                 self.status.nodes = NodeStatus::default();
+                self.status.findings.laps = Arc::default();
+                self.lab.rule_changed(&mut self.status.findings);
                 (self.status.opened, self.status.history, self.status.playing) =
                     (self.status.opened + 1, History::default(), true);
             }
@@ -300,6 +358,8 @@ impl Runner {
                     self.begin("Rebuilding");
                     self.status.declined.clear();
                     self.status.history.figures.clear();
+                    self.status.findings.laps = Arc::default();
+                    self.lab.rule_changed(&mut self.status.findings);
                     self.status.history.traces.retain(|_, _| key.is_live());
                 }
                 let finished = self.simulation.finished();
@@ -316,6 +376,14 @@ impl Runner {
                     self.status.nodes.obey(command, self.simulation.machine().gpu()?, &nodes)?;
                 }
             }
+            Command::Lab(request) => {
+                self.status.measuring = true;
+                self.begin(request.work());
+                self.lab.obey(request, &mut self.simulation, &mut self.status.findings)?;
+                if let (Request::Auto(_), Some(choice)) = (request, &self.status.findings.choice) {
+                    self.status.message = Some((Instant::now(), Ok(choice.to_string())));
+                }
+            }
             Command::Paste(text, centre) => {
                 let pattern = formats::parse_cells("the clipboard", &text)?;
                 self.simulation.touch(&Touch::Paste { centre, pattern })?;
@@ -328,6 +396,7 @@ impl Runner {
     fn switch(&mut self, backend: Backend, tracer: Option<Tracer>) -> Result<()> {
         self.begin("Switching");
         self.status.declined.remove(&backend);
+        self.lab.rule_changed(&mut self.status.findings);
         self.simulation.switch_with(backend, tracer).inspect_err(|error| {
             if let Error::Unavailable(why) = error {
                 self.status.declined.insert(backend, why.clone());
@@ -341,6 +410,7 @@ impl Runner {
             return;
         }
         let start = Instant::now();
+        self.worked = start;
         let pictured = self.simulation.picture().map(|picture| self.status.picture = Some(picture));
         let pictured = pictured.and_then(|()| self.refresh_nodes());
         self.report(pictured);

@@ -1,20 +1,15 @@
 //! `tensoray bench`
 
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use serde::Serialize;
-use serde_json::json;
-
-use super::table::{row, table};
-use super::{Options, info, print, print_notes};
+use super::rows::Session;
+use super::table::row;
+use super::{Options, check_folder, results, sweep};
 use crate::error::{Error, Result};
+use crate::formats::write_atomically;
 use crate::measure::bench::{Measured, measure};
-use crate::measure::energy::{Meter, Source};
 use crate::measure::units::si;
-use crate::patterns::Backend;
-use crate::scene::{Loaded, Scene};
-use crate::sim::{Machine, Simulation};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -23,6 +18,15 @@ pub struct Arguments {
     /// How long to time each backend, after warming up; an energy counter needs about 2
     #[arg(long, default_value = "2.5", value_parser = seconds)]
     seconds: Duration,
+    /// Time one scene at each of these values of a key
+    #[arg(long, value_name = "KEY=A,B,C")]
+    sweep: Option<String>,
+    /// Where a sweep writes STEM.json, STEM.csv and STEM.svg [default: SCENE-KEY]
+    #[arg(long, value_name = "STEM", requires = "sweep")]
+    out: Option<PathBuf>,
+    /// Also write the results as a page of Markdown
+    #[arg(long, value_name = "FILE.md", conflicts_with = "sweep")]
+    page: Option<PathBuf>,
 }
 
 fn seconds(text: &str) -> Result<Duration, String> {
@@ -30,103 +34,40 @@ fn seconds(text: &str) -> Result<Duration, String> {
     seconds.ok_or_else(|| "expected a number of seconds".into())
 }
 
-/// One scene on one backend.
-#[derive(Serialize)]
-pub struct Row<T> {
-    pub scene: String,
-    pub backend: &'static str,
-    #[serde(flatten)]
-    pub outcome: Outcome<T>,
+pub fn header() -> Vec<String> {
+    row(["rate", "median", "p5", "p95", "energy", "above idle", "a unit", "power", "checked", "path"])
 }
 
-#[derive(Serialize)]
-#[serde(untagged)]
-pub enum Outcome<T> {
-    Ran(T),
-    Skipped { skipped: String },
-}
-
-/// Runs `work` on every scene and backend. It is given the time at which loading would have begun.
-pub fn each_row<T>(
-    scenes: &[Scene],
-    backends: &[Backend],
-    machine: &Machine,
-    mut work: impl FnMut(&mut Simulation, Instant) -> Result<T>,
-) -> Result<Vec<Row<T>>> {
-    let mut rows = Vec::new();
-    for scene in scenes {
-        let start = Instant::now();
-        let (loaded, loading): (Loaded, _) = (scene.load()?, start.elapsed());
-        print_notes(scene, &loaded.notes);
-        for &backend in backends {
-            eprintln!("{} on {backend}", scene.name());
-            let began = Instant::now() - loading;
-            let simulation = Simulation::launch(scene.clone(), loaded.clone(), machine.clone(), backend);
-            let outcome = match simulation.and_then(|mut simulation| work(&mut simulation, began)) {
-                Ok(result) => Outcome::Ran(result),
-                Err(Error::Unavailable(skipped)) => Outcome::Skipped { skipped },
-                Err(error) => return Err(error),
-            };
-            rows.push(Row { scene: scene.name().into(), backend: backend.name(), outcome });
-        }
-    }
-    Ok(rows)
-}
-
-/// Prints the rows, and fails if none ran or one is not `right`.
-pub fn report<T: Serialize>(
-    rows: &[Row<T>],
-    options: &Options,
-    machine: &Machine,
-    header: Vec<String>,
-    cells: impl Fn(&T) -> Vec<String>,
-    right: impl Fn(&T) -> bool,
-) -> Result<()> {
-    let (mut lines, mut ran, mut wrong) = (vec![[row(["scene", "backend"]), header].concat()], 0, 0);
-    for Row { scene, backend, outcome } in rows {
-        let rest = match outcome {
-            Outcome::Ran(result) => {
-                (ran, wrong) = (ran + 1, wrong + usize::from(!right(result)));
-                cells(result)
-            }
-            Outcome::Skipped { skipped } => vec![format!("skipped: {skipped}")],
-        };
-        lines.push([row([scene, backend]), rest].concat());
-    }
-    if options.json {
-        print(json!({ "machine": info::machine(machine), "rows": rows }))?;
-    } else {
-        print(format!("{}\n{}", info::summary(machine), table(&lines)))?;
-    }
-    match (ran, wrong) {
-        (0, _) => Err(Error::Unavailable("no backend could run".into())),
-        (_, 0) => Ok(()),
-        _ => Err(Error::Failed(format!("{wrong} of {ran} runs disagree with the reference"))),
-    }
+pub fn cells(measured: &Measured) -> Vec<String> {
+    let [median, p5, p95] = [measured.ms.median, measured.ms.p5, measured.ms.p95].map(|ms| si(ms / 1e3, "s"));
+    row([
+        &si(measured.rate, &format!("{}/s", measured.unit)),
+        &median,
+        &p5,
+        &p95,
+        &si(measured.joules, "J"),
+        &measured.joules_above_idle.map_or("–".into(), |joules| si(joules, "J")),
+        &si(measured.joules_per_unit, "J"),
+        &format!("{} ({})", si(measured.watts, "W"), measured.energy_source.name()),
+        if measured.verified { "yes" } else { "WRONG" },
+        &measured.path,
+    ])
 }
 
 pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
+    if let Some(sweep) = &arguments.sweep {
+        let [scene] = &arguments.scenes[..] else { return Err(Error::Input("--sweep takes exactly one scene".into())) };
+        return sweep::run(scene, sweep, arguments.out.as_deref(), arguments.seconds, options);
+    }
     let scenes = options.open_all(&arguments.scenes, |name| name.starts_with("bench/"))?;
-    let machine = options.machine();
-    let meter = Meter::new(&machine);
-    let work = |simulation: &mut Simulation, began| measure(simulation, &meter, arguments.seconds, began);
-    let rows = each_row(&scenes, options.backends(), &machine, work)?;
-    let header = row(["rate", "median", "p5", "p95", "energy", "power", "checked", "path"]);
-    let cells = |measured: &Measured| {
-        let [median, p5, p95] = [measured.ms.median, measured.ms.p5, measured.ms.p95].map(|ms| si(ms / 1e3, "s"));
-        let source = if measured.energy_source == Source::Estimate { "estimate" } else { "NVML" };
-        let (rate, power) =
-            (si(measured.rate, &format!("{}/s", measured.unit)), format!("{} ({source})", si(measured.watts, "W")));
-        row([
-            &rate,
-            &median,
-            &p5,
-            &p95,
-            &si(measured.joules, "J"),
-            &power,
-            if measured.verified { "yes" } else { "WRONG" },
-            &measured.path,
-        ])
-    };
-    report(&rows, options, &machine, header, cells, |measured| measured.verified)
+    arguments.page.as_deref().map(check_folder).transpose()?;
+    let session = Session::new(options);
+    session.meter.rest();
+    let rows =
+        session.each(&scenes, |simulation, began| measure(simulation, &session.meter, arguments.seconds, began))?;
+    let reported = session.report(&rows, header(), cells, |measured| measured.verified);
+    if let Some(path) = &arguments.page {
+        write_atomically(path, |out| results::write(out, &session.machine, &rows, arguments.seconds))?;
+    }
+    reported
 }

@@ -6,7 +6,8 @@ use super::table::{row, table};
 use super::{Options, print};
 use crate::error::{Error, Result};
 use crate::gpu::{self, Caps};
-use crate::measure::energy::Meter;
+use crate::measure::ceilings::{Both, Ceilings};
+use crate::measure::units::si;
 use crate::patterns::Backend;
 use crate::sim::Machine;
 use crate::sim::machine::processor;
@@ -33,12 +34,27 @@ pub fn summary(machine: &Machine) -> String {
     format!("tensoray {} on {}; {adapter}", env!("CARGO_PKG_VERSION"), processor())
 }
 
-pub fn run(options: &Options) -> Result<()> {
+fn ceilings_table(Both { cpu, gpu }: &Both) -> String {
+    let cell = |ceilings: Option<&Ceilings>, line: usize| {
+        let figure = ceilings.map(|ceilings| (ceilings.figures()[line], ceilings.ray_path));
+        match figure {
+            Some(((_, Some(value), unit @ "rays/s"), path)) => format!("{} ({path})", si(value, unit)),
+            Some(((_, Some(value), unit), _)) => si(value, unit),
+            _ => "–".into(),
+        }
+    };
+    let lines = cpu.figures().into_iter().enumerate();
+    let lines = lines.map(|(line, (name, ..))| row(["", name, &cell(Some(cpu), line), &cell(gpu.as_ref(), line)]));
+    format!("\n\nCeilings\n{}", table(&[vec![row(["", "", "processor", "GPU"])], lines.collect()].concat()))
+}
+
+pub fn run(measure: bool, options: &Options) -> Result<()> {
     let this = options.machine();
     if let Err(error @ Error::Input(_)) = this.gpu() {
         return Err(error);
     }
-    let (adapters, meter) = (gpu::survey(), Meter::new(&this));
+    let (adapters, meter) = (gpu::survey(), options.meter(&this));
+    let ceilings = measure.then(|| Both::measure(&this)).transpose()?;
     if options.json {
         let adapter = |caps: &Caps| {
             json!({
@@ -60,7 +76,9 @@ pub fn run(options: &Options) -> Result<()> {
         };
         let (adapters, backends): (Value, Value) =
             (adapters.iter().map(adapter).collect(), Backend::ALL.iter().map(backend).collect());
-        return print(json!({ "machine": machine(&this), "adapters": adapters, "backends": backends }));
+        return print(
+            json!({ "machine": machine(&this), "adapters": adapters, "backends": backends, "ceilings": ceilings }),
+        );
     }
     let adapter = |caps: &Caps| {
         let matrices = caps.tile.as_ref().map_or("no matrices".into(), |tile| format!("{tile}×{tile} matrices"));
@@ -68,11 +86,12 @@ pub fn run(options: &Options) -> Result<()> {
         row(["", &caps.name(), caps.info.backend.to_str(), &matrices, rays, &driver(caps)])
     };
     let backend = |&backend: &Backend| match this.path(backend) {
-        Ok(path) => row(["", backend.name(), &path, &meter.describe(backend)]),
+        Ok(path) => row(["", backend.name(), &path, &meter.describe(backend, meter.source(backend))]),
         Err(why) => row(["", backend.name(), &format!("off: {why}")]),
     };
     let adapters =
         if adapters.is_empty() { "  none".into() } else { table(&adapters.iter().map(adapter).collect::<Vec<_>>()) };
     let backends = table(&Backend::ALL.iter().map(backend).collect::<Vec<_>>());
-    print(format!("{}\n\nAdapters\n{adapters}\n\nBackends\n{backends}", summary(&this)))
+    let ceilings = ceilings.as_ref().map(ceilings_table).unwrap_or_default();
+    print(format!("{}\n\nAdapters\n{adapters}\n\nBackends\n{backends}{ceilings}", summary(&this)))
 }

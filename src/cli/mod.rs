@@ -2,8 +2,12 @@
 
 mod bench;
 mod info;
+mod precision;
+mod results;
+mod rows;
 mod run;
 mod scenes;
+mod sweep;
 mod table;
 mod verify;
 
@@ -11,13 +15,16 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::{Args, Parser, Subcommand};
+use clap::builder::PossibleValue;
+use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::error::{Error, Result};
 use crate::gpu::{GpuOptions, Tracer};
+use crate::measure::auto::Goal;
+use crate::measure::energy::{Meter, WATTS};
 use crate::patterns::Backend;
 use crate::scene::Scene;
-use crate::sim::Machine;
+use crate::sim::{Machine, Simulation};
 
 const AFTER_HELP: &str = "SCENE is a built-in name, a scene file or a data file.\n\
     Exit status: 0 done; 1 the run failed or a check disagreed; 2 bad input or usage; 3 backend not available here.";
@@ -42,17 +49,58 @@ enum Command {
     Bench(bench::Arguments),
     /// Hold each backend against the reference, at a size that the reference can afford
     Verify(verify::Arguments),
+    /// Measure the error of each type of number or, given scenes, of each backend
+    Precision(precision::Arguments),
     /// List the built-in scenes
     Scenes,
     /// List the adapters, the backends and the energy sensors
-    Info,
+    Info {
+        /// Also measure what the processor and the GPU can do at best
+        #[arg(long)]
+        measure: bool,
+    },
+}
+
+/// A value of `--backend`.
+#[derive(Clone, Copy, PartialEq)]
+enum Wish {
+    For(Backend),
+    Auto,
+}
+
+impl Wish {
+    fn name(self) -> &'static str {
+        if let Self::For(backend) = self { backend.name() } else { "auto" }
+    }
+}
+
+impl ValueEnum for Wish {
+    fn value_variants<'a>() -> &'a [Self] {
+        use Backend::{Cpu, Gpu, Hybrid, Rt, Tensor};
+        &[Self::For(Cpu), Self::For(Gpu), Self::For(Tensor), Self::For(Rt), Self::For(Hybrid), Self::Auto]
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        match self {
+            Self::For(backend) => backend.to_possible_value(),
+            Self::Auto => Some(PossibleValue::new("auto").help("Whichever meets --goal best in a trial")),
+        }
+    }
+}
+
+fn watts(text: &str) -> Result<f64, String> {
+    let watts = text.parse().ok().filter(|watts| WATTS.contains(watts));
+    watts.ok_or_else(|| format!("expected watts from {} to {}", WATTS.start(), WATTS.end()))
 }
 
 #[derive(Args)]
 struct Options {
     /// Where to run; a comma list for bench, verify, and run with --switch-every
     #[arg(long, global = true, value_delimiter = ',', ignore_case = true)]
-    backend: Vec<Backend>,
+    backend: Vec<Wish>,
+    /// What `--backend auto` aims for
+    #[arg(long, global = true, ignore_case = true, default_value = "time")]
+    goal: Goal,
     /// Override a scene key; VALUE is TOML, or else taken as a string
     #[arg(long, global = true, value_name = "KEY=VALUE")]
     set: Vec<String>,
@@ -65,6 +113,12 @@ struct Options {
     /// Split every GPU array larger than this, into at most three bands, as an adapter with a small limit would
     #[arg(long, global = true, value_name = "BYTES")]
     binding_limit: Option<u64>,
+    /// What the busy processor draws, for an estimate where there is no sensor
+    #[arg(long, global = true, value_name = "W", value_parser = watts)]
+    cpu_watts: Option<f64>,
+    /// The same for the busy GPU
+    #[arg(long, global = true, value_name = "W", value_parser = watts)]
+    gpu_watts: Option<f64>,
     /// Print JSON
     #[arg(long, global = true)]
     json: bool,
@@ -74,6 +128,14 @@ impl Options {
     fn machine(&self) -> Machine {
         Machine::new(GpuOptions { adapter: self.adapter.clone(), binding_limit: self.binding_limit })
             .with_tracer(self.tracer)
+    }
+
+    fn meter(&self, machine: &Machine) -> Meter {
+        let meter = Meter::new(machine);
+        for (backend, watts) in [(Backend::Gpu, self.gpu_watts), (Backend::Cpu, self.cpu_watts)] {
+            watts.inspect(|&watts| meter.assume(backend, watts));
+        }
+        meter
     }
 
     fn open(&self, scene: &Path) -> Result<Scene> {
@@ -93,11 +155,15 @@ impl Options {
     }
 
     /// The backends named, or all.
-    fn backends(&self) -> &[Backend] {
-        if self.backend.is_empty() { Backend::ALL } else { &self.backend }
+    fn backends(&self) -> Vec<Wish> {
+        if self.backend.is_empty() {
+            Backend::ALL.iter().copied().map(Wish::For).collect()
+        } else {
+            self.backend.clone()
+        }
     }
 
-    fn one_backend(&self, otherwise: &str) -> Result<Option<Backend>> {
+    fn one_backend(&self, otherwise: &str) -> Result<Option<Wish>> {
         match self.backend[..] {
             [] | [_] => Ok(self.backend.first().copied()),
             _ => Err(Error::Input(format!("--backend names several backends; {otherwise}"))),
@@ -116,7 +182,8 @@ pub fn main() -> ExitCode {
         (Some(Command::Bench(arguments)), _) => bench::run(&arguments, &options),
         (Some(Command::Verify(arguments)), _) => verify::run(&arguments, &options),
         (Some(Command::Scenes), _) => scenes::run(&options),
-        (Some(Command::Info), _) => info::run(&options),
+        (Some(Command::Precision(arguments)), _) => precision::run(&arguments, &options),
+        (Some(Command::Info { measure }), _) => info::run(measure, &options),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
@@ -129,7 +196,10 @@ pub fn main() -> ExitCode {
 
 fn window(scene: Option<&Path>, options: &Options) -> Result<()> {
     let scene = options.open(scene.unwrap_or(crate::app::FIRST_SCENE.as_ref()))?;
-    crate::app::run(scene, options.machine(), options.one_backend("the window starts on one")?)
+    let (machine, wish) = (options.machine(), options.one_backend("the window starts on one")?);
+    let backend = if let Some(Wish::For(backend)) = wish { Some(backend) } else { None };
+    let (simulation, goal) = (Simulation::new(scene, machine.clone(), backend)?, options.goal);
+    crate::app::run(simulation, options.meter(&machine), (wish == Some(Wish::Auto)).then_some(goal))
 }
 
 /// Prints a result. A reader that has gone away, as `head` does, is no error.
@@ -144,4 +214,14 @@ fn print(text: impl std::fmt::Display) -> Result<()> {
 
 fn print_notes(scene: &Scene, notes: &[String]) {
     notes.iter().for_each(|note| eprintln!("note: {}: {note}", scene.name()));
+}
+
+/// Refuses a file that could not be written, before the work is paid for.
+fn check_folder(path: &Path) -> Result<()> {
+    match path.parent() {
+        Some(folder) if !folder.as_os_str().is_empty() && !folder.is_dir() => {
+            Err(Error::in_file(path.display(), format!("there is no folder `{}`", folder.display())))
+        }
+        _ => Ok(()),
+    }
 }

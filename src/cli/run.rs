@@ -1,13 +1,14 @@
 //! `tensoray run`
 
 use std::num::NonZeroU64;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
 use super::table::{row, table};
-use super::{Options, print, print_notes};
+use super::{Options, Wish, check_folder, print, print_notes};
 use crate::error::{Error, Result};
+use crate::measure::auto;
 use crate::models::Observables;
 use crate::patterns::Backend;
 use crate::render;
@@ -42,9 +43,21 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
         None => options.one_backend("`--switch-every N` takes them in turn")?,
     };
     let (scene, machine) = (options.open(&arguments.scene)?, options.machine());
-    let mut simulation = Simulation::new(scene, machine.clone(), first)?;
+    let named = |wish: &Wish| if let Wish::For(backend) = *wish { Some(backend) } else { None };
+    let mut simulation = Simulation::new(scene, machine.clone(), first.as_ref().and_then(named))?;
     print_notes(simulation.scene(), simulation.notes());
-    let backends = if first.is_some() { options.backend.clone() } else { vec![simulation.backend()] };
+    let mut choice = None;
+    if options.backend.contains(&Wish::Auto) {
+        let start = simulation.snapshot()?;
+        let launch = |backend| start.resume(&machine, backend);
+        eprintln!("note: {}", choice.insert(auto::choose(launch, &options.meter(&machine), options.goal)?));
+    }
+    let otherwise = choice.as_ref().map_or(simulation.backend(), |choice| choice.backend);
+    let mut backends = Vec::from_iter(options.backend.iter().map(|wish| named(wish).unwrap_or(otherwise)));
+    backends.extend(first.is_none().then_some(otherwise));
+    if backends[0] != simulation.backend() {
+        simulation.switch(backends[0])?;
+    }
     // Whatever can be refused is refused before the steps are paid for.
     let paths = backends.iter().map(|&backend| machine.path(backend)).collect::<Result<Vec<_>>>()?;
     if let Some(path) = &arguments.save {
@@ -104,6 +117,9 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
         if !trace.is_empty() {
             report["trace"] = json!(trace);
         }
+        if let Some(choice) = choice {
+            report["auto"] = json!(choice);
+        }
         return print(report);
     }
     if let Some(first) = trace.first() {
@@ -111,15 +127,6 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
         print(table(&std::iter::once(first.keys().cloned().collect()).chain(rows).collect::<Vec<_>>()) + "\n")?;
     }
     print(table(&flattened(&report)))
-}
-
-fn check_folder(path: &Path) -> Result<()> {
-    match path.parent() {
-        Some(folder) if !folder.as_os_str().is_empty() && !folder.is_dir() => {
-            Err(Error::in_file(path.display(), format!("there is no folder `{}`", folder.display())))
-        }
-        _ => Ok(()),
-    }
 }
 
 fn flattened(report: &Value) -> Vec<Vec<String>> {

@@ -16,3 +16,13 @@ pub fn table(rows: &[Vec<String>]) -> String {
 pub fn row<const N: usize>(cells: [&str; N]) -> Vec<String> {
     cells.map(String::from).into()
 }
+
+/// The first row is the header. Text from users is kept from becoming markup.
+pub fn markdown(rows: &[Vec<String>]) -> String {
+    let cell = |text: &String| {
+        let escaped = |c: char| if "\\|<*_[`".contains(c) { format!("\\{c}") } else { c.to_string() };
+        text.replace(['\n', '\r'], " ").chars().map(escaped).collect::<String>()
+    };
+    let line = |row: &Vec<String>| format!("| {} |\n", Vec::from_iter(row.iter().map(cell)).join(" | "));
+    format!("{}{}|\n{}", line(&rows[0]), "|---".repeat(rows[0].len()), String::from_iter(rows[1..].iter().map(line)))
+}

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::Options;
-use super::bench::{each_row, report};
+use super::rows::Session;
 use super::table::row;
 use crate::error::Result;
 use crate::patterns::Difference;
@@ -54,10 +54,8 @@ fn verify(simulation: &mut Simulation, steps: Option<u64>) -> Result<Verdict> {
 pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
     let scenes = options.open_all(&arguments.scenes, |_| true)?;
     let scenes = scenes.iter().map(Scene::affordable).collect::<Result<Vec<_>>>()?;
-    let machine = options.machine();
-    let rows = each_row(&scenes, options.backends(), &machine, |simulation, _| {
-        verify(simulation, arguments.steps.map(u64::from))
-    })?;
+    let session = Session::new(options);
+    let rows = session.each(&scenes, |simulation, _| verify(simulation, arguments.steps.map(u64::from)))?;
     let cells = |verdict: &Verdict| {
         let Verdict { error, tolerance, measure, .. } = verdict;
         let error = if *tolerance == 0.0 {
@@ -68,7 +66,5 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
         let extent = if verdict.sampled { "a sample" } else { "all" };
         row([if verdict.verified { "ok" } else { "WRONG" }, &verdict.steps.to_string(), extent, &verdict.path, &error])
     };
-    report(&rows, options, &machine, row(["result", "steps", "compared", "path", "error"]), cells, |verdict| {
-        verdict.verified
-    })
+    session.report(&rows, row(["result", "steps", "compared", "path", "error"]), cells, |verdict| verdict.verified)
 }

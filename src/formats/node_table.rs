@@ -11,14 +11,11 @@ pub fn write(
     rows: impl Iterator<Item = (String, Vec<String>)>,
 ) -> io::Result<()> {
     let header = ("id".to_owned(), columns.to_vec());
-    for (id, values) in std::iter::once(header).chain(rows) {
-        write!(out, "{}", quoted(inert(id)))?;
-        for value in values {
-            write!(out, ",{}", quoted(inert(value)))?;
-        }
-        writeln!(out)?;
-    }
-    Ok(())
+    std::iter::once(header).chain(rows).try_for_each(|(id, values)| write_row(out, std::iter::once(id).chain(values)))
+}
+
+pub fn write_row(out: &mut dyn io::Write, cells: impl Iterator<Item = String>) -> io::Result<()> {
+    writeln!(out, "{}", Vec::from_iter(cells.map(|cell| quoted(inert(cell)))).join(","))
 }
 
 /// Ids come from other people's files, and turn up in column names and values too. An apostrophe makes a spreadsheet

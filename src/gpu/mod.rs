@@ -8,6 +8,7 @@ mod number;
 pub(crate) mod profile;
 mod shader;
 pub(crate) mod sort;
+mod stopwatch;
 mod timeline;
 pub(crate) mod tracer;
 
@@ -21,6 +22,7 @@ pub(crate) use kernel::Kernel;
 pub(crate) use number::Number;
 pub(crate) use profile::Stage;
 pub(crate) use shader::{Shader, tuned};
+pub(crate) use stopwatch::Stopwatch;
 pub(crate) use timeline::{Pass, Timeline};
 pub use tracer::Tracer;
 

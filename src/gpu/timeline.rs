@@ -43,6 +43,13 @@ impl Pass {
         }
     }
 
+    /// One that opens with the first of these timestamps.
+    pub(super) fn stamped(gpu: &Gpu, stamps: Option<&Stamps>) -> Self {
+        let mut pass = Self { queries: stamps.map(|stamps| stamps.queries.clone()), ..Self::new(gpu) };
+        pass.stamp(0);
+        pass
+    }
+
     /// Runs `groups` workgroups, and perhaps a few more: large counts are folded into two dimensions.
     pub fn run<T: Pod>(&mut self, kernel: &Kernel, groups: u32, immediates: &T) {
         if groups > 0 {
@@ -129,7 +136,7 @@ impl Pass {
         self.has_timed_part = true;
     }
 
-    fn stamp(&mut self, index: u32) {
+    pub(super) fn stamp(&mut self, index: u32) {
         if let Some(queries) = self.queries.clone() {
             begin(self.encoder(), Some(&queries), None, Some(index));
         }
@@ -149,10 +156,36 @@ fn begin(
     encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes }).forget_lifetime()
 }
 
+pub(super) struct Stamps {
+    pub queries: wgpu::QuerySet,
+    pub resolved: wgpu::Buffer,
+}
+
+impl Stamps {
+    pub fn new(gpu: &Gpu) -> Option<Self> {
+        (gpu.caps.timestamps() && tuned("measuring", 1) == 1).then(|| {
+            let queries = wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: STAMPS };
+            let resolved = wgpu::BufferDescriptor {
+                label: Some("timestamps"),
+                size: SPANS_AT + profile::BYTES,
+                usage: wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC,
+                mapped_at_creation: false,
+            };
+            Self { queries: gpu.device.create_query_set(&queries), resolved: gpu.device.create_buffer(&resolved) }
+        })
+    }
+}
+
+/// Some drivers now and then give a zero, or a clock that runs backwards.
+pub(super) fn between(gpu: &Gpu, [start, end]: [u64; 2]) -> Option<Duration> {
+    let ticks = end.checked_sub(start).filter(|_| start > 0)?;
+    Some(Duration::from_nanos((ticks as f64 * f64::from(gpu.queue.get_timestamp_period())) as u64))
+}
+
 /// One backend's way to the queue. Each batch of work is waited for, so at most one is in flight.
 pub struct Timeline {
     gpu: Gpu,
-    stamps: Option<(wgpu::QuerySet, wgpu::Buffer)>,
+    stamps: Option<Stamps>,
     staging: wgpu::Buffer,
     /// Kept from one profile to the next.
     spans: Option<Spans>,
@@ -163,19 +196,9 @@ pub struct Timeline {
 
 impl Timeline {
     pub fn new(gpu: &Gpu) -> Self {
-        let stamps = gpu.caps.timestamps().then(|| {
-            let queries = wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: STAMPS };
-            let resolved = wgpu::BufferDescriptor {
-                label: Some("timestamps"),
-                size: SPANS_AT + profile::BYTES,
-                usage: wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC,
-                mapped_at_creation: false,
-            };
-            (gpu.device.create_query_set(&queries), gpu.device.create_buffer(&resolved))
-        });
         Self {
             gpu: gpu.clone(),
-            stamps,
+            stamps: Stamps::new(gpu),
             staging: gpu.staging(256),
             spans: None,
             busy: Some(Duration::ZERO),
@@ -199,13 +222,11 @@ impl Timeline {
         table: Option<&Array>,
         read: impl FnOnce(&[u8]) -> T,
     ) -> Result<T> {
-        let mut pass = Pass::new(&self.gpu);
-        pass.queries = self.stamps.as_ref().map(|stamps| stamps.0.clone());
+        let mut pass = Pass::stamped(&self.gpu, self.stamps.as_ref());
         pass.send_at = tuned("send_at", 32);
         if profile::wanted() && self.stamps.is_some() {
             pass.spans = self.spans.take().or_else(|| Some(Spans::new(&self.gpu)));
         }
-        pass.stamp(0);
         record(&mut pass);
         pass.stamp(1);
 
@@ -217,7 +238,7 @@ impl Timeline {
         if self.staging.size() < bytes {
             self.staging = self.gpu.staging(bytes.next_multiple_of(1024));
         }
-        if let Some((queries, resolved)) = &self.stamps {
+        if let Some(Stamps { queries, resolved }) = &self.stamps {
             pass.encoder().resolve_query_set(queries, 0..if has_timed_part { STAMPS } else { 2 }, resolved, 0);
             if let Some(spans) = spans {
                 pass.encoder().resolve_query_set(&spans.queries, 0..2 * labels.len() as u32, resolved, SPANS_AT);
@@ -232,13 +253,7 @@ impl Timeline {
             let (stamps, rest) = bytes.split_at(table_at as usize);
             (bytemuck::pod_collect_to_vec::<_, [u64; 2]>(stamps), read(rest))
         })?;
-        let period = f64::from(self.gpu.queue.get_timestamp_period());
-        // Some drivers now and then give a zero, or a clock that runs backwards.
-        let time = |[start, end]: [u64; 2]| {
-            end.checked_sub(start)
-                .filter(|_| start > 0)
-                .map(|ticks| Duration::from_nanos((ticks as f64 * period) as u64))
-        };
+        let time = |stamps| between(&self.gpu, stamps);
         for (label, &span) in labels.into_iter().zip(&stamps[SPANS_AT as usize / 16..]) {
             profile::add(label, time(span).unwrap_or_default());
         }

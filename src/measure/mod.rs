@@ -1,7 +1,11 @@
-//! Time and energy.
+//! Time, energy and precision, and what the machine could do at best.
 
+pub mod auto;
 pub mod bench;
+pub mod ceilings;
 pub mod energy;
+pub mod precision;
+mod timing;
 pub mod units;
 
 /// The middle of some samples and their spread.

@@ -11,8 +11,13 @@ pub fn si(value: f64, unit: &str) -> String {
     let scaled = rounded / 1000f64.powf(thousands);
     let decimals = 2 - (scaled.abs().log10() + 1e-9).floor().clamp(0.0, 2.0) as usize;
     let prefix = PREFIXES[(thousands + 4.0) as usize];
-    let gap = if unit.len() > 2 && !prefix.is_empty() { " " } else { "" };
+    let gap = if unit.len() > 2 && unit.starts_with(char::is_lowercase) && !prefix.is_empty() { " " } else { "" };
     format!("{scaled:.decimals$} {prefix}{gap}{unit}")
+}
+
+/// An estimate is marked.
+pub fn joules(joules: f64, source: super::energy::Source) -> String {
+    format!("{}{}", source.mark(), si(joules, "J"))
 }
 
 /// A whole number with its thousands set apart.

@@ -14,12 +14,13 @@ use std::io;
 use std::sync::{Arc, Mutex};
 
 pub use array::STATE_KEYS;
+pub use cellular::NUMBERS;
 use glam::{Vec2, Vec3};
 pub use graph::{DIRECTED, Nodes};
 pub use mixed::wildfire::{HEIGHTS, WIND_DIRECTION};
 pub use particle::{COLOUR, CUT, FRAME, OVERLAY, TRAILS};
 pub use picture::{Diagram, Picture, Scenery, Spheres};
-pub use running::{Kept, Launch, Origin, Running};
+pub use running::{Check, Kept, Launch, Origin, Running};
 use settings::{Holds, Key, Settings};
 
 use crate::error::{Error, Result};

@@ -9,10 +9,13 @@ use super::{Diagram, Model, Observables, Picture, State, Touch};
 use crate::error::{Error, Result};
 use crate::formats::write_atomically;
 use crate::gpu::Gpu;
-use crate::patterns::{Canonical, Difference, Held, Pattern, Progress, Stepper, Unit};
+use crate::patterns::{Canonical, Cost, Difference, Gaps, Held, Pattern, Progress, Stepper, Unit};
 
 /// A copy of a canonical state in the host's memory.
 pub type Kept = Arc<dyn Any + Send + Sync>;
+
+/// Compares steps that have been taken with the reference, on any thread.
+pub type Check = Box<dyn FnOnce() -> Difference + Send>;
 
 /// Where a run gets its state.
 pub enum Origin<'a> {
@@ -29,6 +32,9 @@ pub trait Launch: Send + Sync {
 
     /// The work in a step, or in a whole run if the model finishes, and what it counts.
     fn work(&self) -> (u64, &'static str);
+    fn pattern_name(&self) -> &'static str;
+    fn cost(&self, state: &Kept, unit: Option<Unit>) -> Result<Cost>;
+    fn gaps(&self, states: [&Kept; 2]) -> Result<Gaps>;
     fn finishes(&self) -> bool;
     fn formats(&self) -> &'static [&'static str];
     fn diagram(&self) -> Option<Diagram>;
@@ -37,8 +43,8 @@ pub trait Launch: Send + Sync {
 pub trait Running: Any + Send {
     fn advance(&mut self, steps: u64) -> Result<Progress>;
     fn repeat(&mut self, runs: u64) -> Result<Option<(Progress, Duration)>>;
-    /// Takes up to `steps` steps, as many as the reference can follow, and compares.
-    fn advance_checked(&mut self, steps: u64) -> Result<(Progress, Difference)>;
+    /// Takes up to `steps` steps, as many as the reference can follow.
+    fn advance_checked(&mut self, steps: u64) -> Result<(Progress, Check)>;
     fn observe(&mut self) -> Result<Observables>;
     fn picture(&mut self, gpu: &Gpu) -> Result<Picture>;
     fn keep(&mut self) -> Result<Kept>;
@@ -107,6 +113,18 @@ impl<M: Model> Launch for M {
         (self.pattern().work(), M::Pattern::UNIT)
     }
 
+    fn pattern_name(&self) -> &'static str {
+        M::Pattern::NAME
+    }
+
+    fn cost(&self, state: &Kept, unit: Option<Unit>) -> Result<Cost> {
+        Ok(self.pattern().cost(state.downcast_ref().ok_or_else(other)?, unit))
+    }
+
+    fn gaps(&self, [first, second]: [&Kept; 2]) -> Result<Gaps> {
+        Ok(self.pattern().gaps([first.downcast_ref().ok_or_else(other)?, second.downcast_ref().ok_or_else(other)?]))
+    }
+
     fn finishes(&self) -> bool {
         Model::finishes(self)
     }
@@ -129,14 +147,14 @@ impl<M: Model> Running for Run<M> {
         self.stepper.repeat(runs)
     }
 
-    fn advance_checked(&mut self, steps: u64) -> Result<(Progress, Difference)> {
+    fn advance_checked(&mut self, steps: u64) -> Result<(Progress, Check)> {
         let steps = steps.min(self.model.pattern().steps_per_check());
         let before = self.state()?;
         let progress = self.stepper.advance(steps)?;
         // A run that is about to blow up stops short.
         let steps = if progress.finished { steps } else { progress.steps };
-        let after = self.state()?;
-        Ok((progress, self.model.pattern().check(&before, &after, steps)))
+        let (after, model) = (self.state()?, self.model.clone());
+        Ok((progress, Box::new(move || model.pattern().check(&before, &after, steps))))
     }
 
     fn observe(&mut self) -> Result<Observables> {

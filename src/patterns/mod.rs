@@ -2,9 +2,11 @@
 //!
 //! A model hands its pattern a small rule and knows nothing about backends.
 
+mod cost;
 pub mod coupled;
 pub mod edges;
 pub mod far;
+mod gaps;
 pub mod neighbours;
 pub mod order;
 pub mod sight;
@@ -14,13 +16,16 @@ use std::fmt;
 use std::time::Duration;
 
 use bytemuck::Pod;
+pub use cost::Cost;
+pub use gaps::Gaps;
 
 use crate::error::Result;
 use crate::gpu::{Gpu, Tracer};
 use crate::random::Stream;
 
 /// The part of the machine that does the work.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, clap::ValueEnum, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Backend {
     /// Threads and SIMD.
     Cpu,
@@ -47,6 +52,10 @@ impl Backend {
             Self::Rt => "rt",
             Self::Hybrid => "hybrid",
         }
+    }
+
+    pub(crate) fn multiplies(self) -> bool {
+        matches!(self, Self::Tensor | Self::Hybrid)
     }
 }
 
@@ -104,6 +113,8 @@ pub trait Pattern: Clone + Send + Sync + 'static {
 
     /// What `work` counts.
     const UNIT: &str;
+    /// As the manual calls it.
+    const NAME: &str;
 
     /// The work in one step or, for a pattern that finishes, in one whole run.
     fn work(&self) -> u64;
@@ -123,6 +134,11 @@ pub trait Pattern: Clone + Send + Sync + 'static {
 
     /// Holds `after` against what the reference makes of `before`: in full where it can afford to, else on a sample.
     fn check(&self, before: &Self::State, after: &Self::State, steps: u64) -> Difference;
+
+    /// Of the work that `work` counts, from this state, on a unit of the GPU or else on the processor.
+    fn cost(&self, state: &Self::State, unit: Option<Unit>) -> Cost;
+
+    fn gaps(&self, states: [&Self::State; 2]) -> Gaps;
 }
 
 /// One pattern on one backend, holding the state in whatever layout suits it.

@@ -16,7 +16,7 @@ pub use png::save_png;
 pub use spheres::line_of_sight;
 
 use crate::error::Result;
-use crate::gpu::{Array, Gpu, Pass, Shader};
+use crate::gpu::{Array, Gpu, Pass, Shader, Stopwatch};
 use crate::models::settings::{Holds, Key};
 use crate::models::{COLOUR, CUT, Nodes, OVERLAY, Picture, TRAILS};
 use crate::scene::Loaded;
@@ -93,6 +93,7 @@ pub struct Renderer {
     greatest: Array,
     trails: Option<spheres::Trails>,
     ground: Option<land::Ground>,
+    pub stopwatch: Stopwatch,
 }
 
 fn glow_blocks(size: UVec2) -> u32 {
@@ -127,6 +128,7 @@ impl Renderer {
             greatest: gpu.table("greatest", &[0u32])?,
             trails: None,
             ground: None,
+            stopwatch: Stopwatch::new(&gpu),
             gpu,
         })
     }
@@ -149,7 +151,7 @@ impl Renderer {
     }
 
     pub fn draw(&mut self, picture: &Picture, camera: &Camera, look: &Look) -> Result<()> {
-        let (pixels, mut pass) = (self.size.as_vec2(), Pass::new(&self.gpu));
+        let (pixels, mut pass) = (self.size.as_vec2(), self.stopwatch.start());
         let mut view = View { pixels: self.size.into(), overlay: look.overlay.into(), ..View::zeroed() };
         if let Some(halves) = picture.halves() {
             view.halves = palette::halves(halves.map(|half| half.1)).map(palette::in_linear_light);
@@ -214,7 +216,7 @@ impl Renderer {
         pass.run(&shader.kernel("shade")?, self.size.x.div_ceil(8) * self.size.y.div_ceil(8), &());
         self.view.write(&self.gpu, 0, &[view])?;
         self.palette.write(&self.gpu, 0, &palette::linear(&look.palette))?;
-        self.gpu.submit([pass.into_encoder().finish()]);
+        self.stopwatch.submit(pass);
         Ok(())
     }
 }

@@ -238,11 +238,16 @@ impl Scene {
 
     /// The same scene with a generated world cut down to what the reference can follow in full.
     pub(crate) fn affordable(&self) -> Result<Self> {
+        self.reduced(1)
+    }
+
+    /// The same with the keys that limit that, such as a side or a count, at most so many times smaller again.
+    pub(crate) fn reduced(&self, divisor: i64) -> Result<Self> {
         let mut scene = self.clone();
         if self.file.is_some() || self.resume.is_some() {
             return Ok(scene);
         }
-        for (key, most) in self.keys().filter_map(|key| Some((key, key.affordable?))) {
+        for (key, most) in self.keys().filter_map(|key| Some((key, (key.affordable? + divisor - 1) / divisor))) {
             let capped = |value: &Value| Value::from(value.as_integer().unwrap_or(most).min(most));
             let overridden = self.settings.entries.get(key.name).is_some_and(|entry| entry.origin == OVERRIDE);
             let value = match self.settings.peek(key)?.filter(|_| !overridden) {

@@ -12,8 +12,8 @@ pub(crate) use pacer::Pacer;
 use crate::error::{Error, Result};
 use crate::gpu::Tracer;
 use crate::models::settings::{EDIT, Key};
-use crate::models::{Kept, Observables, Origin, Picture, Running, Touch};
-use crate::patterns::{Backend, Difference, Progress};
+use crate::models::{Check, Kept, Observables, Origin, Picture, Running, Touch};
+use crate::patterns::{Backend, Cost, Difference, Gaps, Progress};
 use crate::scene::{Loaded, Scene};
 
 /// How long `run` lets one batch hold the queue.
@@ -188,9 +188,14 @@ impl Simulation {
 
     /// Takes up to `steps` steps, as many as the reference can follow at once, and compares them with it.
     pub(crate) fn advance_checked(&mut self, steps: u64) -> Result<Difference> {
-        let (progress, difference) = self.running.advance_checked(steps)?;
+        Ok(self.advance_for_check(steps)?())
+    }
+
+    /// The same, leaving the comparison for later.
+    pub(crate) fn advance_for_check(&mut self, steps: u64) -> Result<Check> {
+        let (progress, check) = self.running.advance_checked(steps)?;
         self.count(progress);
-        Ok(difference)
+        Ok(check)
     }
 
     fn count(&mut self, progress: Progress) {
@@ -208,6 +213,18 @@ impl Simulation {
         let mut hash = xxhash_rust::xxh3::Xxh3::new();
         self.running.with_parts(&mut |parts| parts.iter().for_each(|part| hash.update(part)))?;
         Ok(format!("{:032x}", hash.digest128()))
+    }
+
+    /// What counts the cost of the model's work on this backend, on any thread.
+    pub(crate) fn costing(&mut self) -> Result<impl FnOnce() -> Result<Cost> + Send + use<>> {
+        let (model, state) = (self.loaded.model.clone(), self.running.keep()?);
+        let unit = self.machine.device(self.backend)?.map(|device| device.1);
+        Ok(move || model.cost(&state, unit))
+    }
+
+    /// Where another run of the same model differs from this one.
+    pub(crate) fn gaps(&mut self, other: &mut Self) -> Result<Gaps> {
+        self.loaded.model.gaps([&self.running.keep()?, &other.running.keep()?])
     }
 
     pub(crate) fn picture(&mut self) -> Result<Picture> {

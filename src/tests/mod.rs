@@ -3,6 +3,7 @@
 mod arrays;
 mod fields;
 mod graphs;
+mod instruments;
 mod lattices;
 mod mixed;
 mod particles;

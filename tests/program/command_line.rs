@@ -82,6 +82,9 @@ fn bad_input_is_status_2_with_nothing_on_standard_output() {
         ("run life --backend abacus", "invalid value"),
         ("run life --backend cpu --save out.csv", "can be saved as .rle, .toml"),
         ("run life --backend cpu --save no/such/folder/out.rle", "there is no folder"),
+        ("bench life --sweep world.size", "is not KEY=A,B,C"),
+        ("bench life --sweep world.sise=1,2", "did you mean `world.size`"),
+        ("bench life --cpu-watts 0", "expected watts"),
         ("run life --adapter abacus", "no adapter is named like `abacus`"),
     ] {
         let output = with(tensoray(), arguments);
@@ -103,4 +106,60 @@ fn without_an_adapter_the_cpu_still_runs() {
     let fallen_back = blind("run bosco --steps 1 --json");
     assert_eq!(serde_json::from_slice::<Value>(&fallen_back.stdout).unwrap()["backend"], "cpu");
     assert!(String::from_utf8_lossy(&fallen_back.stderr).contains("running on cpu, since tensor is off"));
+}
+
+#[test]
+fn auto_names_its_choice_and_leaves_the_state_alone() {
+    let run = "run life --set world.size=[70,45] --steps 13";
+    let (auto, alone) = (report(&format!("{run} --backend auto")), report(&format!("{run} --backend cpu")));
+    assert_eq!((&auto["state_hash"], &auto["backend"]), (&alone["state_hash"], &auto["auto"]["backend"]));
+    let trials = auto["auto"]["trials"].as_array().unwrap();
+    let best = trials.iter().min_by(|a, b| a["ms"].as_f64().unwrap().total_cmp(&b["ms"].as_f64().unwrap())).unwrap();
+    assert_eq!((trials.len(), &best["backend"]), (backends().len(), &auto["backend"]));
+}
+
+#[test]
+fn a_sweep_that_is_cut_short_keeps_its_rows_in_all_three_files() {
+    let folder = tempfile::tempdir().unwrap();
+    let sweep = |values: &str| {
+        let mut command = tensoray();
+        command.current_dir(&folder);
+        with(
+            command,
+            &format!("bench life --backend cpu --seconds 0 --set world.size=40 --out s --sweep model.rule={values}"),
+        )
+    };
+    let read = |extension| std::fs::read_to_string(folder.path().join("s").with_extension(extension)).unwrap();
+    assert!(sweep("B3/S23,'R2,C2,S3-5,B4'").status.success());
+    assert_eq!(serde_json::from_str::<Value>(&read("json")).unwrap()["rows"][1]["value"], "'R2,C2,S3-5,B4'");
+    assert_eq!(sweep("B36/S23,nonsense").status.code(), Some(2));
+    let kept: Value = serde_json::from_str(&read("json")).unwrap();
+    assert_eq!((&kept["complete"], kept["rows"].as_array().unwrap().len()), (&json!(false), 1));
+    assert!(kept["machine"]["version"].is_string());
+    assert!(read("csv").lines().nth(1).unwrap().starts_with("life,model.rule,B36/S23,cpu,1600,cells,"));
+    assert!(read("svg").contains("B36/S23") && read("svg").contains("<circle"));
+}
+
+#[test]
+fn the_pages_name_winners_errors_and_what_is_unmeasured() {
+    let folder = tempfile::tempdir().unwrap();
+    for (arguments, expected) in [
+        ("bench life --set world.size=40 --seconds 0", "| stencil | life | cpu | cpu |"),
+        ("precision life", "| cpu | 10,000 | 0 | 0 | 0 | 0 | 0 |"),
+    ] {
+        let mut command = tensoray();
+        command.current_dir(&folder);
+        assert!(with(command, &format!("{arguments} --backend cpu --tracer compute --page page.md")).status.success());
+        let page = std::fs::read_to_string(folder.path().join("page.md")).unwrap();
+        assert!(page.contains(expected) && page.contains("RT cores is unmeasured"), "{page}");
+    }
+}
+
+#[test]
+fn info_measures_every_ceiling() {
+    let ceilings = &report("info --measure --tracer compute")["ceilings"];
+    for chip in ["cpu", "gpu"].into_iter().take(backends().len()) {
+        let numbers = Vec::from_iter(ceilings[chip].as_object().unwrap().values().filter_map(Value::as_f64));
+        assert!(numbers.len() >= 9 && numbers.iter().all(|&number| number > 0.0), "{ceilings}");
+    }
 }

@@ -1,7 +1,7 @@
 //! The plots that panels share.
 
 use egui::{Color32, Ui};
-use egui_plot::{Bar, BarChart, GridMark, Line, Plot};
+use egui_plot::{Bar, BarChart, GridInput, GridMark, Line, Plot};
 
 use crate::app::history::History;
 use crate::app::theme;
@@ -34,7 +34,7 @@ pub fn step_times(ui: &mut Ui, history: &History) {
     let chart = BarChart::new("step time", bars.collect()).allow_hover(false);
     let decades =
         move |_| (low as i32..=high as i32).map(|decade| GridMark { value: decade.into(), step_size: 10.0 }).collect();
-    still_plot("step times", 108.0)
+    still_plot("step times", 84.0)
         .show_axes([false, true])
         .show_grid([false, true])
         .grid_color(theme::RAISED)
@@ -63,21 +63,41 @@ pub fn trace(ui: &mut Ui, name: &str, points: Vec<[f64; 2]>, colour: Color32) {
     still_plot(name, 44.0).show(ui, |plot| plot.line(line));
 }
 
-/// Times side by side in one bar, with a legend.
-pub fn stack(ui: &mut Ui, parts: &[(&str, f64, Color32)]) {
-    let (bar, total) = (ui.allocate_space([ui.available_width(), 14.0].into()).1, parts.iter().map(|part| part.1));
-    let (total, mut left) = (total.sum::<f64>(), bar.left());
-    for &(name, seconds, colour) in parts {
-        let share = ui.ctx().animate_value_with_time(ui.scope_id().with(name), (seconds / total) as f32, 0.3);
-        let right = (left + share * bar.width()).min(bar.right());
-        ui.painter().rect_filled(bar.with_min_x(left).with_max_x((right - 1.0).max(left)), 2, colour);
-        left = right;
+type Part = (&'static str, f64, Color32);
+
+/// Times side by side in one bar, and in a thin one under it, to the same scale, a time that is `apart`.
+pub fn stack(ui: &mut Ui, parts: &[Part], apart: Option<Part>) {
+    let total = parts.iter().map(|part| part.1).sum::<f64>();
+    for (height, parts) in [(14.0, parts), (4.0, apart.as_slice())].into_iter().filter(|row| !row.1.is_empty()) {
+        let bar = ui.allocate_space([ui.available_width(), height].into()).1;
+        let mut left = bar.left();
+        for &(name, seconds, colour) in parts {
+            let share =
+                ui.ctx().animate_value_with_time(ui.scope_id().with(name), (seconds / total).min(1.0) as f32, 0.3);
+            let right = (left + share * bar.width()).min(bar.right());
+            ui.painter().rect_filled(bar.with_min_x(left).with_max_x((right - 1.0).max(left + 1.0)), 2, colour);
+            left = right;
+        }
     }
-    for pair in parts.chunks(2) {
+    for pair in [parts, apart.as_slice()].concat().chunks(2) {
         ui.columns(2, |columns| {
             for (ui, &(name, seconds, colour)) in columns.iter_mut().zip(pair) {
                 theme::legend(ui, colour, format!("{name} {}", si(seconds, "s")));
             }
         });
     }
+}
+
+/// Both axes hold the logarithms, to base ten, of values that `label` spells.
+pub fn log_plot(id: &str, height: f32, [across, up]: [fn(f64) -> String; 2]) -> Plot<'static> {
+    let decades = |input: GridInput| {
+        let (low, high) = (input.bounds.0.ceil() as i32, input.bounds.1.floor() as i32);
+        let marks = (low.max(-40)..=high.min(40)).filter(|decade| high - low < 9 || decade % 2 == 0);
+        marks.map(|decade| GridMark { value: decade.into(), step_size: 10.0 }).collect()
+    };
+    let plot = still_plot(id, height).show_axes(true).show_grid(true).grid_color(theme::RAISED);
+    plot.x_grid_spacer(decades)
+        .y_grid_spacer(decades)
+        .x_axis_formatter(move |mark, _| across(10f64.powf(mark.value)))
+        .y_axis_formatter(move |mark, _| up(10f64.powf(mark.value)))
 }

@@ -1,20 +1,26 @@
 //! Time, energy and the model's observables.
 
-use egui::{Align, Color32, Layout, RichText, Ui};
+use std::time::Duration;
+
+use egui::{Align, Color32, DragValue, Layout, RichText, Ui};
 use serde_json::Value;
 
 use super::charts;
 use crate::app::history::{Figures, History};
+use crate::app::lab::Audit;
 use crate::app::theme;
 use crate::app::worker::Status;
 use crate::gpu::Stage;
-use crate::measure::energy::{Meter, Source};
-use crate::measure::units::{grouped, si};
+use crate::gpu::profile::Profile;
+use crate::measure::energy::{Meter, Source, WATTS};
+use crate::measure::units::{grouped, joules, si};
+use crate::patterns::Difference;
 use crate::patterns::neighbours::Upkeep;
 
 const NO_FIGURE: &str = "–";
 
-pub fn show(ui: &mut Ui, status: &Status, meter: &Meter) {
+/// `drawing` is the time of a picture.
+pub fn show(ui: &mut Ui, status: &Status, meter: &Meter, drawing: Option<Duration>) {
     let (figures, colour) = (status.history.figures.get(&status.backend), theme::backend(status.backend));
     theme::section(ui, "Time");
     theme::full_card(ui, |ui| {
@@ -23,12 +29,16 @@ pub fn show(ui: &mut Ui, status: &Status, meter: &Meter) {
         let rate = figures.filter(|_| !status.loaded.model.finishes()).map(rate).unwrap_or_default();
         headline(ui, figures.map(|figures| si(figures.step_seconds, "s")), "a step", &rate, colour);
         charts::step_times(ui, &status.history);
-        let clock = if figures.is_some_and(|figures| figures.stamped) { "GPU timestamps" } else { "the wall clock" };
-        let middle = if figures.is_some_and(|figures| figures.uneven) { "Mean" } else { "Median" };
-        ui.label(theme::small(format!("{middle} by {clock}, drawing apart")));
-        if let Some(figures) = figures.filter(|_| !status.history.profile.kernels.is_empty()) {
+        if let Some(figures) = figures {
+            let clock = if figures.stamped { "GPU clock" } else { "wall clock" };
+            let ([low, high], middle) =
+                ([figures.spread.p5, figures.spread.p95], if figures.uneven { "Mean" } else { "Median" });
+            ui.label(theme::small(format!("{middle} by {clock}; {} to {}", si(low, "s"), si(high, "s"))))
+                .on_hover_text("Of the last two seconds, after warming up, with the 5th and the 95th percentile. Drawing and waiting for the display are not part of it.");
             let part = |(stage, share): (Stage, f64)| (stage.name(), share * figures.step_seconds, theme::stage(stage));
-            charts::stack(ui, &Vec::from_iter(status.history.profile.shares().into_iter().map(part)));
+            let stages = Vec::from_iter(status.history.profile.iter().flat_map(Profile::shares).map(part));
+            let drawing = drawing.filter(|_| !stages.is_empty());
+            charts::stack(ui, &stages, drawing.map(|time| ("draw", time.as_secs_f64(), theme::FAINT)));
         }
         if let Some((_, upkeep)) = status.history.upkeep.filter(|(backend, _)| *backend == status.backend) {
             lists(ui, &upkeep);
@@ -40,15 +50,23 @@ pub fn show(ui: &mut Ui, status: &Status, meter: &Meter) {
     });
 
     theme::section(ui, "Energy");
-    theme::full_card(ui, |ui| {
-        // A sensor needs a moment after each change, and an estimate must not pass for its reading.
-        let figures = figures.filter(|figures| figures.power.source == meter.source(status.backend));
-        let watts =
-            figures.map(|figures| format!("{}{}", mark(figures), si(figures.power.watts, "W"))).unwrap_or_default();
-        headline(ui, figures.map(joules), "a step", &watts, colour);
-        ui.label(theme::small(meter.describe(status.backend)));
-        if meter.source(status.backend) == Source::Nvml && status.loaded.speed() > 0.0 {
-            ui.label(theme::small("Waiting between steps counts too. Run flat out for the cost of a step alone."));
+    theme::full_card(ui, |ui| energy(ui, status, meter));
+    theme::section(ui, "Error");
+    theme::full_card(ui, |ui| match status.findings.audit {
+        Some(Audit { step, difference, .. }) => {
+            let verdict = if difference.passes() { colour } else { theme::WARNING };
+            let allowed = if difference.tolerance > 0.0 {
+                format!("{:.0e} allowed", difference.tolerance)
+            } else {
+                String::new()
+            };
+            headline(ui, Some(error(&difference)), "against the reference", &allowed, verdict);
+            let extent = if difference.sampled { ", on a sample" } else { "" };
+            ui.label(theme::small(format!("At step {}{extent}: {}", grouped(step), difference.measure)));
+        }
+        None => {
+            headline(ui, None, "against the reference", "", colour);
+            ui.label(theme::small("A step is checked after each change"));
         }
     });
 
@@ -83,12 +101,51 @@ fn lists(ui: &mut Ui, upkeep: &Upkeep) {
     }));
 }
 
-fn mark(figures: &Figures) -> &'static str {
-    if figures.power.source == Source::Estimate { "≈" } else { "" }
+fn error(difference: &Difference) -> String {
+    if difference.error == 0.0 { "exact".into() } else { format!("{:.1e}", difference.error) }
 }
 
-fn joules(figures: &Figures) -> String {
-    format!("{}{}", mark(figures), si(figures.step_joules(), "J"))
+fn energy(ui: &mut Ui, status: &Status, meter: &Meter) {
+    let (backend, source, (work, unit)) = (status.backend, meter.source(status.backend), status.loaded.model.work());
+    // A sensor needs a moment after each change, and an estimate must not pass for its reading.
+    let figures = status.history.figures.get(&backend).filter(|figures| figures.power.source == source);
+    let watts = figures.map(|figures| format!("{}{}", source.mark(), si(figures.power.watts, "W"))).unwrap_or_default();
+    headline(ui, figures.map(step_joules), "a step", &watts, theme::backend(backend));
+    if let Some(figures) = figures {
+        // A step of a model that finishes does only part of the work.
+        let each = |watts: f64| match status.loaded.model.finishes() {
+            true => String::new(),
+            false => format!("{} for each of its {unit}", joules(figures.joules(watts) / work.max(1) as f64, source)),
+        };
+        let above = match figures.power.above_idle() {
+            Some(watts) => format!("Above idle: {} a step; {}", joules(figures.joules(watts), source), each(watts)),
+            None if source == Source::Estimate => String::new(),
+            None => "Pause for two seconds to measure the idle draw".into(),
+        };
+        for line in
+            [&each(figures.power.watts), above.trim_end_matches("; ")].into_iter().filter(|line| !line.is_empty())
+        {
+            ui.label(theme::small(line));
+        }
+    }
+    if source == Source::Estimate {
+        let mut watts = meter.assumed_watts(backend);
+        let row = ui.horizontal(|ui| {
+            ui.label(theme::small("Estimate: busy time at"));
+            ui.add(DragValue::new(&mut watts).range(WATTS).max_decimals(1).suffix(" W"))
+        });
+        row.response.on_hover_text(meter.describe(backend, source));
+        meter.assume(backend, watts);
+    } else {
+        ui.label(theme::small(meter.describe(backend, source)));
+        if status.loaded.speed() > 0.0 {
+            ui.label(theme::small("Waiting between steps counts too. Run flat out for the cost of a step alone."));
+        }
+    }
+}
+
+fn step_joules(figures: &Figures) -> String {
+    joules(figures.joules(figures.power.watts), figures.power.source)
 }
 
 fn headline(ui: &mut Ui, figure: Option<String>, per: &str, aside: &str, colour: Color32) {
@@ -108,7 +165,7 @@ fn comparison(ui: &mut Ui, history: &History) {
         for (&backend, figures) in &history.figures {
             ui.label(RichText::new(backend.name()).font(theme::strong(12.5)).color(theme::backend(backend)));
             ui.label(RichText::new(si(figures.step_seconds, "s")).size(12.0));
-            ui.label(RichText::new(joules(figures)).size(12.0));
+            ui.label(RichText::new(step_joules(figures)).size(12.0));
             let slower = figures.step_seconds / fastest;
             ui.label(theme::small(if slower == 1.0 {
                 "fastest".into()

@@ -12,6 +12,7 @@ mod library;
 mod matrix;
 mod parameters;
 mod pointer;
+mod sheets;
 mod stage;
 mod toolbar;
 mod transport;
@@ -20,8 +21,10 @@ use std::sync::Arc;
 
 use egui::{CentralPanel, Event, Frame, Key, Modifiers, Panel, ScrollArea, Ui};
 
+use super::lab::Request;
 use super::theme;
 use super::worker::{Command, Status, Worker};
+use crate::measure::auto::Goal;
 use crate::measure::energy::Meter;
 use crate::models::{OVERLAY, Picture};
 use crate::patterns::Backend;
@@ -36,13 +39,17 @@ pub struct Panels {
     rule: diagram::RuleView,
     adjacency: adjacency::Adjacency,
     stage: stage::Stage,
+    sheets: sheets::Sheets,
 }
 
 impl Panels {
-    pub fn new(simulation: Simulation) -> Self {
-        let meter = Arc::new(Meter::new(simulation.machine()));
+    pub fn new(simulation: Simulation, meter: Meter, goal: Option<Goal>) -> Self {
+        let meter = Arc::new(meter);
+        let worker = Worker::start(simulation, meter.clone());
+        goal.inspect(|&goal| worker.send(Command::Lab(Request::Auto(goal))));
         Self {
-            worker: Worker::start(simulation, meter.clone()),
+            worker,
+            sheets: sheets::Sheets::default(),
             meter,
             library: library::Library::new(),
             parameters: parameters::Parameters::default(),
@@ -63,7 +70,8 @@ impl Panels {
 
     pub fn is_lively(&self) -> bool {
         let status = self.worker.status();
-        status.playing || status.busy.is_some() || status.nodes.layout.is_some_and(|(_, moving)| moving)
+        let moves = status.playing || status.busy.is_some() || status.nodes.layout.is_some_and(|(_, moving)| moving);
+        moves && !status.measuring
     }
 
     pub fn show(&mut self, ui: &mut Ui, painter: &mut egui_wgpu::Renderer) {
@@ -71,6 +79,9 @@ impl Panels {
         self.stage.take_keys(ui);
         take_keys(ui, worker, &status);
         Panel::top("backends").frame(theme::panel()).show(ui, |ui| backends::show(ui, &status, worker));
+        Panel::bottom("transport").frame(theme::panel()).show(ui, |ui| {
+            transport::show(ui, &status, worker, |ui| self.sheets.buttons(ui, &status, worker));
+        });
         Panel::left("library").frame(theme::panel()).resizable(false).exact_size(264.0).show(ui, |ui| {
             ScrollArea::vertical().show(ui, |ui| {
                 library::Library::describe(ui, &status);
@@ -81,7 +92,7 @@ impl Panels {
         });
         Panel::right("instruments").frame(theme::panel()).resizable(false).exact_size(300.0).show(ui, |ui| {
             ScrollArea::vertical().show(ui, |ui| {
-                instruments::show(ui, &status, &self.meter);
+                instruments::show(ui, &status, &self.meter, self.stage.drawing_time());
                 if let (Backend::Hybrid, Some(Picture::Network(nodes))) = (status.backend, &status.picture) {
                     nodes.legend.split().into_iter().for_each(|split| self.adjacency.show(ui, split));
                 }
@@ -89,10 +100,10 @@ impl Panels {
                 self.rule.show(ui, &status);
             });
         });
-        Panel::bottom("transport").frame(theme::panel()).show(ui, |ui| transport::show(ui, &status, worker));
-        CentralPanel::default()
-            .frame(Frame::new().fill(theme::STAGE))
-            .show(ui, |ui| self.stage.show(ui, &status, worker, painter));
+        CentralPanel::default().frame(Frame::new().fill(theme::STAGE)).show(ui, |ui| {
+            self.stage.show(ui, &status, worker, painter);
+            self.sheets.show(ui, &status, worker);
+        });
     }
 }
 
@@ -106,6 +117,8 @@ fn command_for(key: Key) -> Option<Command> {
         Key::Space => Some(Command::PlayOrPause),
         Key::Period => Some(Command::Step),
         Key::R => Some(Command::Reset),
+        Key::Num6 => Some(Command::Lab(Request::Auto(Goal::Time))),
+        Key::Num7 => Some(Command::Lab(Request::Auto(Goal::Energy))),
         _ => {
             let number: usize = key.name().parse().ok()?;
             Backend::ALL.get(number.checked_sub(1)?).copied().map(Command::Switch)

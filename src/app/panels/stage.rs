@@ -38,6 +38,10 @@ impl Stage {
         }
     }
 
+    pub fn drawing_time(&self) -> Option<Duration> {
+        self.renderer.as_ref()?.0.stopwatch.reading
+    }
+
     pub fn show(&mut self, ui: &mut Ui, status: &Status, worker: &Worker, painter: &mut egui_wgpu::Renderer) {
         let (rect, response) = ui.allocate_exact_size(ui.available_size().max(vec2(1.0, 1.0)), Sense::click_and_drag());
         let painting = match status.picture {
@@ -142,6 +146,7 @@ impl Stage {
             painter.free_texture(&texture);
         }
         let (renderer, texture) = match &mut self.renderer {
+            Some((_, texture)) if status.measuring => return Ok(*texture),
             Some(made) => made,
             None => {
                 let renderer = Renderer::new(gpu, size)?;
@@ -163,8 +168,10 @@ impl Stage {
         if message.is_none() && busy.is_none() {
             return;
         }
-        let area =
-            Area::new(Id::unique("message")).pivot(Align2::CENTER_TOP).fixed_pos(stage.center_top() + vec2(0.0, 52.0));
+        let area = Area::new(Id::unique("message"))
+            .order(egui::Order::Tooltip)
+            .pivot(Align2::CENTER_TOP)
+            .fixed_pos(stage.center_top() + vec2(0.0, 52.0));
         area.show(ui.ctx(), |ui| {
             ui.set_max_width((stage.width() - 60.0).clamp(100.0, 620.0));
             theme::card().stroke((1.0, theme::RAISED)).show(ui, |ui| match message {

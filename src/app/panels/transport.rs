@@ -9,7 +9,8 @@ use crate::scene::SPEED;
 
 const USUAL_SPEED: f64 = 60.0;
 
-pub fn show(ui: &mut Ui, status: &Status, worker: &Worker) {
+/// `rest` fills what is left, from the right.
+pub fn show(ui: &mut Ui, status: &Status, worker: &Worker, rest: impl FnOnce(&mut Ui)) {
     ui.horizontal(|ui| {
         let play = match (status.playing, status.finished) {
             (true, _) => "Pause",
@@ -28,7 +29,7 @@ pub fn show(ui: &mut Ui, status: &Status, worker: &Worker) {
         ui.add_space(6.0);
         let speed = status.loaded.speed();
         let (mut limit, mut unlimited) = (if speed > 0.0 { speed } else { USUAL_SPEED }, speed == 0.0);
-        ui.spacing_mut().slider_width = (ui.available_width() - 340.0).clamp(40.0, 170.0);
+        ui.spacing_mut().slider_width = (ui.available_width() - 860.0).clamp(80.0, 170.0);
         let slider = Slider::new(&mut limit, 0.2..=10_000.0).logarithmic(true).max_decimals(1).suffix(" /s");
         let slid = ui
             .add_enabled(!unlimited, slider.clamping(SliderClamping::Edits))
@@ -37,8 +38,7 @@ pub fn show(ui: &mut Ui, status: &Status, worker: &Worker) {
         if ui.checkbox(&mut unlimited, "Flat out").changed() || slid {
             worker.send(Command::Edit(&SPEED, if unlimited { 0.0 } else { limit }.into()));
         }
-        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            ui.label(RichText::new(format!("step {}", grouped(status.step))).color(theme::MUTED));
-        });
+        ui.label(RichText::new(format!("step {}", grouped(status.step))).color(theme::MUTED));
+        ui.with_layout(Layout::right_to_left(Align::Center), rest);
     });
 }

@@ -1,119 +1,158 @@
-//! Power: from NVML's energy counter where there is one, and otherwise an estimate that says so.
+//! Power: from a sensor where there is one that moves, and otherwise an estimate that says so.
 
-use std::collections::VecDeque;
-use std::sync::{Arc, Mutex};
+mod sensors;
+mod watch;
+
+use std::path::Path;
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use nvml_wrapper::Nvml;
+use watch::Watch;
 
-use crate::gpu::Caps;
 use crate::patterns::Backend;
 use crate::sim::Machine;
 
-/// The counter ticks about every 100 ms and a call takes several, so it is polled on a thread of its own.
-const POLL: Duration = Duration::from_millis(5);
-const KEPT_TICKS: usize = 6000;
-/// Over less than this, the moments at which ticks are seen are too uncertain.
-const SHORTEST_SPAN: Duration = Duration::from_millis(500);
+/// How long [`Meter::rest`] listens.
+const REST: Duration = Duration::from_millis(1200);
+pub const WATTS: std::ops::RangeInclusive<f64> = 0.1..=1e5;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Source {
     Nvml,
+    Rapl,
+    Amdgpu,
     Estimate,
+}
+
+impl Source {
+    /// What goes in front of a figure.
+    pub fn mark(self) -> &'static str {
+        if self == Self::Estimate { "≈" } else { "" }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Nvml => "NVML",
+            Self::Rapl => "RAPL",
+            Self::Amdgpu => "amdgpu",
+            Self::Estimate => "estimate",
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Power {
     pub watts: f64,
+    /// What the same sensor read at rest, if it has been listened to then.
+    pub idle: Option<f64>,
     pub source: Source,
 }
 
-/// When the counter was seen to change, and to how many joules.
-type Ticks = VecDeque<(Instant, f64)>;
-
-pub struct Meter {
-    ticks: Option<Arc<Mutex<Ticks>>>,
-    /// What the estimate assumes that the GPU draws while busy.
-    gpu_watts: f64,
+impl Power {
+    pub fn above_idle(&self) -> Option<f64> {
+        self.idle.map(|idle| (self.watts - idle).max(0.0))
+    }
 }
 
-/// What the estimate assumes that the processor draws while busy.
-fn cpu_watts() -> f64 {
-    10.0 + 5.0 * rayon::current_num_threads() as f64
+/// The processor or the graphics card.
+struct Chip {
+    /// Or why there is no sensor.
+    watch: Result<Watch, String>,
+    idle: Mutex<Option<f64>>,
+    /// What the estimate takes it to draw while busy.
+    assumed: Mutex<f64>,
+}
+
+impl Chip {
+    fn new(sensor: Result<sensors::Sensor, String>, assumed: f64) -> Self {
+        let sensor = if crate::gpu::tuned("measuring", 1) == 1 { sensor } else { Err("measuring is off".into()) };
+        Self { watch: sensor.map(Watch::start), idle: Mutex::default(), assumed: assumed.into() }
+    }
+}
+
+pub struct Meter {
+    processor: Chip,
+    /// None where the adapter is the processor.
+    card: Option<Chip>,
 }
 
 impl Meter {
     pub fn new(machine: &Machine) -> Self {
-        let caps = machine.gpu().ok().map(|gpu| &*gpu.caps);
-        let gpu_watts = match caps.map(|caps| caps.info.device_type) {
-            Some(wgpu::DeviceType::IntegratedGpu) => 25.0,
-            Some(wgpu::DeviceType::Cpu) | None => cpu_watts(),
-            Some(_) => 200.0,
-        };
-        Self { ticks: caps.and_then(watch), gpu_watts }
+        let (system, caps) = (Path::new("/sys"), machine.gpu().ok().map(|gpu| &*gpu.caps));
+        let card = caps.filter(|caps| !caps.software()).map(|caps| {
+            let integrated = caps.info.device_type == wgpu::DeviceType::IntegratedGpu;
+            let sensor = match caps.info.vendor {
+                0x10de => sensors::nvml(&caps.info.device_pci_bus_id),
+                0x1002 => sensors::amdgpu(system, &caps.info.device_pci_bus_id, integrated),
+                _ => Err("no sensor is known for this adapter".into()),
+            };
+            Chip::new(sensor, if integrated { 25.0 } else { 200.0 })
+        });
+        Self { processor: Chip::new(sensors::rapl(system), 10.0 + 5.0 * rayon::current_num_threads() as f64), card }
+    }
+
+    fn chip(&self, backend: Backend) -> &Chip {
+        self.card.as_ref().filter(|_| backend != Backend::Cpu).unwrap_or(&self.processor)
+    }
+
+    fn chips(&self) -> impl Iterator<Item = &Chip> {
+        self.card.iter().chain([&self.processor])
+    }
+
+    /// The sensor that `backend` is read from, or why there is none.
+    fn watch(&self, backend: Backend) -> Result<&Watch, String> {
+        let watch = self.chip(backend).watch.as_ref().map_err(String::clone)?;
+        if watch.is_stuck() { Err(format!("{} has stopped counting", watch.source.name())) } else { Ok(watch) }
     }
 
     pub fn source(&self, backend: Backend) -> Source {
-        if self.ticks.is_some() && backend != Backend::Cpu { Source::Nvml } else { Source::Estimate }
+        self.watch(backend).map_or(Source::Estimate, |watch| watch.source)
     }
 
-    /// Where the figures for `backend` come from, and what they cover.
-    pub fn describe(&self, backend: Backend) -> String {
-        match self.source(backend) {
-            Source::Nvml => "NVML: the whole graphics card, idle draw included".into(),
-            Source::Estimate => format!("Estimate: busy time at an assumed {:.0} W", self.assumed_watts(backend)),
+    /// Where a figure for `backend` came from, and what it covers.
+    pub fn describe(&self, backend: Backend, source: Source) -> String {
+        let why = match self.watch(backend) {
+            Ok(watch) if watch.source == source => return format!("{}: {}", source.name(), watch.covers),
+            Ok(watch) => format!("the run was too short for {}", watch.source.name()),
+            Err(why) => why,
+        };
+        format!("Estimate: busy time at an assumed {} W, since {why}", self.assumed_watts(backend))
+    }
+
+    pub fn assumed_watts(&self, backend: Backend) -> f64 {
+        *self.chip(backend).assumed.lock().unwrap()
+    }
+
+    pub fn assume(&self, backend: Backend, watts: f64) {
+        *self.chip(backend).assumed.lock().unwrap() = watts;
+    }
+
+    /// Learns that nothing has run since then.
+    pub fn was_idle(&self, since: Instant) {
+        for chip in self.chips() {
+            if let Some(watts) = chip.watch.as_ref().ok().and_then(|watch| watch.mean_watts(since)) {
+                *chip.idle.lock().unwrap() = Some(watts);
+            }
         }
     }
 
-    fn assumed_watts(&self, backend: Backend) -> f64 {
-        if backend == Backend::Cpu { cpu_watts() } else { self.gpu_watts }
+    /// Waits, if a sensor has not yet been heard at rest.
+    pub fn rest(&self) {
+        if self.chips().any(|chip| chip.watch.is_ok() && chip.idle.lock().unwrap().is_none()) {
+            let start = Instant::now();
+            std::thread::sleep(REST);
+            self.was_idle(start);
+        }
     }
 
     /// The mean power from `since` until now, during which `backend` worked for a `share` of the time.
     pub fn power(&self, backend: Backend, since: Instant, share: f64) -> Power {
-        let ticks = self.ticks.as_ref().filter(|_| backend != Backend::Cpu);
-        match ticks.and_then(|ticks| mean_watts(&ticks.lock().unwrap(), since)) {
-            Some(watts) => Power { watts, source: Source::Nvml },
-            None => Power { watts: share.min(1.0) * self.assumed_watts(backend), source: Source::Estimate },
+        match self.watch(backend).ok().and_then(|watch| Some((watch.mean_watts(since)?, watch.source))) {
+            Some((watts, source)) => Power { watts, idle: *self.chip(backend).idle.lock().unwrap(), source },
+            None => Power { watts: share.min(1.0) * self.assumed_watts(backend), idle: None, source: Source::Estimate },
         }
     }
-}
-
-/// Differences the counter between ticks, never within one.
-fn mean_watts(ticks: &Ticks, since: Instant) -> Option<f64> {
-    let (first, last) = (ticks.iter().find(|tick| tick.0 >= since)?, ticks.back()?);
-    let (span, joules) = (last.0 - first.0, last.1 - first.1);
-    (span >= SHORTEST_SPAN && joules > 0.0).then(|| joules / span.as_secs_f64())
-}
-
-/// Follows the energy counter of the card at the adapter's PCI address, until the ticks are dropped.
-fn watch(caps: &Caps) -> Option<Arc<Mutex<Ticks>>> {
-    const NVIDIA: u32 = 0x10de;
-    let nvml = (caps.info.vendor == NVIDIA).then(Nvml::init)?.ok()?;
-    let index = match nvml.device_by_pci_bus_id(&*caps.info.device_pci_bus_id) {
-        Ok(card) => card.index().ok()?,
-        Err(_) if nvml.device_count().ok()? == 1 => 0,
-        Err(_) => return None,
-    };
-    let mut last = nvml.device_by_index(index).ok()?.total_energy_consumption().ok()?;
-    let ticks = Arc::new(Mutex::new(Ticks::new()));
-    let weak = Arc::downgrade(&ticks);
-    std::thread::spawn(move || {
-        let Ok(card) = nvml.device_by_index(index) else { return };
-        while let Some(ticks) = weak.upgrade() {
-            if let Some(millijoules) = card.total_energy_consumption().ok().filter(|&now| now != last) {
-                last = millijoules;
-                let mut ticks = ticks.lock().unwrap();
-                ticks.push_back((Instant::now(), millijoules as f64 / 1e3));
-                if ticks.len() > KEPT_TICKS {
-                    ticks.pop_front();
-                }
-            }
-            std::thread::sleep(POLL);
-        }
-    });
-    Some(ticks)
 }
 
 #[cfg(test)]
@@ -121,14 +160,15 @@ mod tests {
     use super::*;
 
     #[test]
-    fn power_is_taken_between_ticks_inside_the_window() {
-        let start = Instant::now();
-        let at = |tenths: u32| start + Duration::from_millis(100) * tenths;
-        // 100 W for a second, then 300 W.
-        let joules = |tenths: u32| f64::from(10 * tenths + 20 * tenths.saturating_sub(10));
-        let ticks: Ticks = (0..=30).map(|tenths| (at(tenths), joules(tenths))).collect();
-        assert_eq!(mean_watts(&ticks, at(10)), Some(300.0));
-        assert_eq!(mean_watts(&ticks, at(28)), None, "too short a span");
-        assert_eq!(mean_watts(&ticks, at(31)), None, "a stuck counter");
+    fn a_counter_that_is_stuck_or_missing_gives_a_labelled_estimate() {
+        let system = sensors::tests::system(&[("intel-rapl:0", "package-0", "5")]);
+        for (folder, why) in [(system.path(), "RAPL"), (&system.path().join("bare"), "no RAPL counter")] {
+            let meter = Meter { processor: Chip::new(sensors::rapl(folder), 30.0), card: None };
+            meter.assume(Backend::Cpu, 80.0);
+            let power = meter.power(Backend::Cpu, Instant::now(), 0.5);
+            assert_eq!(power, Power { watts: 40.0, idle: None, source: Source::Estimate });
+            let text = meter.describe(Backend::Cpu, power.source);
+            assert!(text.starts_with("Estimate") && text.contains("80 W") && text.contains(why), "{text}");
+        }
     }
 }

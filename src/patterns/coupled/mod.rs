@@ -23,7 +23,7 @@ pub use rule::{Around, Exact, Mover, MoverRule};
 
 use super::sight::{Landscape, MOST_PIECES};
 use super::stencil::{self, Cells, Stamp, Stencil};
-use super::{Canonical, Difference, Pattern, Stepper, Unit, part_as};
+use super::{Canonical, Cost, Difference, Gaps, Pattern, Stepper, Unit, part_as};
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
 
@@ -153,6 +153,7 @@ impl Pattern for Coupled {
     type Edit = Edit;
 
     const UNIT: &str = "cells";
+    const NAME: &str = "coupled";
 
     fn work(&self) -> u64 {
         self.stencil.work()
@@ -184,5 +185,18 @@ impl Pattern for Coupled {
 
     fn check(&self, before: &World, after: &World, steps: u64) -> Difference {
         reference::check(self, before, after, steps)
+    }
+
+    fn cost(&self, state: &World, unit: Option<Unit>) -> Cost {
+        // One test against a triangle for each segment.
+        const SEGMENT: f64 = 30.0;
+        let (movers, cells) = (state.movers.len() as f64, self.work() as f64);
+        let lit = self.beams.map_or(0.0, |beams| (std::f64::consts::PI * f64::from(beams.reach).powi(2)).min(cells));
+        self.stencil.cost(&state.cells, unit.map(|unit| if unit.multiplies() { unit } else { Unit::Plain }))
+            + Cost::new(2.0 * size_of::<Mover>() as f64, SEGMENT * (1.0 + lit), 0.0).times(movers)
+    }
+
+    fn gaps(&self, states: [&World; 2]) -> Gaps {
+        self.stencil.gaps(states.map(|world| &world.cells))
     }
 }

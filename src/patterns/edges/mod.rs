@@ -18,7 +18,7 @@ pub use graph::{Graph, Rows};
 pub use hybrid::Split;
 pub use layout::Layout;
 
-use super::{Canonical, Difference, Pattern, Stepper, Unit, part_as};
+use super::{Canonical, Cost, Difference, Gaps, Pattern, Stepper, Unit, gaps, part_as};
 use crate::error::Result;
 use crate::gpu::Gpu;
 
@@ -161,6 +161,7 @@ impl Pattern for Edges {
     type Edit = [u32; 2];
 
     const UNIT: &str = "edges";
+    const NAME: &str = "edges";
 
     fn work(&self) -> u64 {
         self.graph.outgoing.targets.len() as u64
@@ -191,5 +192,29 @@ impl Pattern for Edges {
 
     fn check(&self, before: &Vertices, after: &Vertices, steps: u64) -> Difference {
         reference::check(self, before, after, steps)
+    }
+
+    fn cost(&self, _: &Vertices, unit: Option<Unit>) -> Cost {
+        let lanes = self.lanes as f64;
+        let edge = match (unit, &self.task) {
+            // A full column of a block holds an edge for each row in eight bytes.
+            (Some(Unit::Tensor { tile } | Unit::Hybrid { tile, .. }), _) => {
+                Cost::new(8.0 / f64::from(tile), 0.0, lanes.max(tile.into()))
+            }
+            (Some(Unit::Rays(_)), _) => Cost::new(48.0, 30.0 + lanes, 0.0),
+            // A search that pulls may look at one edge a vertex.
+            (_, Task::Spread(Spread::Levels)) => Cost::default(),
+            _ => Cost::new(4.0, lanes, 0.0),
+        };
+        edge.times(self.work() as f64) + Cost::new(8.0 + 8.0 * lanes, 2.0 * lanes, 0.0).times(self.graph.len().into())
+    }
+
+    fn gaps(&self, [first, second]: [&Vertices; 2]) -> Gaps {
+        let are_floats = match &self.task {
+            Task::Flow(rule) => !rule.is_exact(),
+            task => matches!(task, Task::Spread(Spread::Distances)),
+        };
+        let gaps = first.values.iter().zip(&second.values).map(|(&a, &b)| gaps::between([a, b], are_floats));
+        Gaps::in_rows("the relative difference of a node's value, in file order", gaps)
     }
 }

@@ -11,9 +11,10 @@ mod reference;
 mod tree;
 
 pub use device::DeviceBodies;
+use glam::{Vec2, Vec3, Vec3Swizzles};
 use tree::Tree;
 
-use super::{Canonical, Difference, Pattern, Stepper, Unit, part_as};
+use super::{Canonical, Cost, Difference, Gaps, Pattern, Stepper, Unit, part_as};
 use crate::error::Result;
 use crate::gpu::Gpu;
 
@@ -85,6 +86,7 @@ impl Pattern for Far {
     type Edit = ();
 
     const UNIT: &str = "bodies";
+    const NAME: &str = "far field";
 
     fn work(&self) -> u64 {
         self.count.into()
@@ -112,5 +114,27 @@ impl Pattern for Far {
 
     fn check(&self, before: &Bodies, after: &Bodies, steps: u64) -> Difference {
         reference::check(self, before, after, steps)
+    }
+
+    fn cost(&self, state: &Bodies, unit: Option<Unit>) -> Cost {
+        let ([multipoles, pairs], multiplies) =
+            (Tree::terms(self, &state.positions), unit.is_some_and(Unit::multiplies));
+        let (pair, product) = if multiplies { (10.0, 16.0) } else { (14.0, 0.0) };
+        // The body, its pull, and eight passes of the sort.
+        Cost::new(96.0 + 8.0 * 20.0, 45.0 * multipoles + pair * pairs, product * pairs).times(self.count.into())
+    }
+
+    fn gaps(&self, [first, second]: [&Bodies; 2]) -> Gaps {
+        let at = |body: &[f32; 4]| Vec3::from_slice(body);
+        let middle = |of: &dyn Fn(Vec3) -> f32| {
+            let mut values = Vec::from_iter(first.positions.iter().map(|body| of(at(body))));
+            *values.select_nth_unstable_by(first.positions.len() / 2, f32::total_cmp).1
+        };
+        let centre = Vec3::from([0, 1, 2].map(|axis| middle(&|point| point[axis])));
+        let reach = 2.5 * middle(&|point| point.distance(centre)) + self.softening;
+        let gap = |(a, b)| ((at(a) - centre).xz() + reach, at(a).distance(at(b)));
+        let (measure, pairs) =
+            ("the distance between a body's two places", first.positions.iter().zip(&second.positions));
+        Gaps::of(Vec2::splat(2.0 * reach), (self.count as f32).sqrt() / reach, measure, pairs.map(gap))
     }
 }

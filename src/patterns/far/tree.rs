@@ -102,6 +102,28 @@ fn merged(far: &Far, parts: impl Iterator<Item = Node> + Clone) -> Node {
 }
 
 impl Tree {
+    /// The multipoles and the pairs that a body sums, on average over a sample.
+    pub fn terms(far: &Far, positions: &[[f32; 4]]) -> [f64; 2] {
+        let (mut tree, first_tile, mut terms) = (Self::default(), Shape::of(far.count).first_tile as usize, [0; 2]);
+        tree.sort(positions);
+        tree.build(far, positions);
+        let followed = crate::patterns::sample(positions.len(), 256);
+        for point in followed.iter().map(|&id| Vec3::from_slice(&positions[id])) {
+            let mut open = vec![0];
+            while let Some(node) = open.pop() {
+                let is_open =
+                    |&child: &usize| tree.nodes[child].centre.distance_squared(point) < tree.nodes[child].outer;
+                if node < first_tile {
+                    terms[0] += 8;
+                    open.extend((8 * node + 1..8 * node + 9).filter(is_open));
+                } else {
+                    terms[1] += GROUP;
+                }
+            }
+        }
+        terms.map(|count| count as f64 / followed.len() as f64)
+    }
+
     pub fn sort(&mut self, positions: &[[f32; 4]]) {
         let corners = positions.par_iter().map(|position| [Vec3::from_slice(position); 2]);
         let [low, high] = corners.reduce(|| [Vec3::MAX, Vec3::MIN], |a, b| [a[0].min(b[0]), a[1].max(b[1])]);

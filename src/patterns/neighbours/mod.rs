@@ -21,7 +21,7 @@ pub use skin::Upkeep;
 pub use space::{Boundary, Space};
 pub use state::{BINS, DeviceParticles, Edit, Particles, Stir, Structure, Totals};
 
-use super::{Difference, Pattern, Stepper, Unit};
+use super::{Cost, Difference, Gaps, Pattern, Stepper, Unit};
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
 
@@ -119,6 +119,7 @@ impl<R: PairRule> Pattern for Neighbours<R> {
     type Edit = Edit;
 
     const UNIT: &str = "particles";
+    const NAME: &str = "neighbours";
 
     fn work(&self) -> u64 {
         self.count.into()
@@ -153,5 +154,23 @@ impl<R: PairRule> Pattern for Neighbours<R> {
 
     fn check(&self, before: &Particles, after: &Particles, steps: u64) -> Difference {
         reference::check(self, before, after, steps)
+    }
+
+    /// A step without a search, and with no skin.
+    fn cost(&self, state: &Particles, _: Option<Unit>) -> Cost {
+        let links = state.census.iter().map(|entry| f64::from(entry[0])).sum();
+        Cost::new(64.0, 12.0, 0.0).times(self.count.into()) + Cost::new(4.0, 16.0, 0.0).times(links)
+    }
+
+    fn gaps(&self, [first, second]: [&Particles; 2]) -> Gaps {
+        let (size, at) = (self.space.size, |particle: &[f32; 4]| glam::Vec3::from_slice(particle));
+        let gap = |(a, b)| {
+            let (offset, [period, inverse]) = (at(a) - at(b), self.space.periods());
+            let offset = offset - period * (offset * inverse).round();
+            (glam::Vec2::new(at(a).x, size.y - at(a).y), offset.length())
+        };
+        let finest = (self.count as f32 / (2.0 * size.x * size.y)).sqrt();
+        let measure = "the distance between a particle's two places";
+        Gaps::of(size.truncate(), finest, measure, first.positions.iter().zip(&second.positions).map(gap))
     }
 }

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 pub use device::DeviceColumn;
 
-use super::{Canonical, Difference, Pattern, Stepper, Unit, part_as};
+use super::{Canonical, Cost, Difference, Gaps, Pattern, Stepper, Unit, gaps, part_as};
 use crate::error::{Error, Result};
 use crate::gpu::{Gpu, Number};
 
@@ -114,6 +114,7 @@ impl Pattern for Order {
     type Edit = [u32; 2];
 
     const UNIT: &str = "items";
+    const NAME: &str = "order";
 
     fn work(&self) -> u64 {
         if self.task == Task::RangeMin { self.queries } else { self.count }.into()
@@ -150,5 +151,29 @@ impl Pattern for Order {
 
     fn check(&self, before: &Column, after: &Column, steps: u64) -> Difference {
         reference::check(self, before, after, (before.step + steps as u32).min(self.steps()))
+    }
+
+    fn cost(&self, _: &Column, unit: Option<Unit>) -> Cost {
+        // For a value: bytes, instructions, and the multiply-adds of the form in products.
+        let [bytes, instructions, products] = match self.task {
+            Task::Sum => [4.0, 1.0, 32.0],
+            Task::Scan => [12.0, 3.0, 32.0],
+            Task::MinMax => [4.0, 4.0, 4.0 * 256.0],
+            Task::Sort { pairs } => {
+                [if pairs { 20.0 } else { 12.0 }, 12.0, 256.0].map(|each| f64::from(SORT_STEPS) * each)
+            }
+            Task::RangeMin => [8.0, 16.0, 16.0],
+        };
+        let products = if unit.is_some_and(Unit::multiplies) { products } else { 0.0 };
+        Cost::new(bytes, instructions, products).times(self.count.into())
+            + Cost::new(12.0, 16.0, 0.0).times(self.queries.into())
+    }
+
+    fn gaps(&self, states: [&Column; 2]) -> Gaps {
+        let sorts = matches!(self.task, Task::Sort { .. });
+        let [first, second] = states.map(|column| if sorts { &*column.values } else { &column.results });
+        let are_floats = self.number == Number::F32 && matches!(self.task, Task::Sum | Task::Scan);
+        let gaps = first.iter().zip(second).map(|(&a, &b)| gaps::between([a, b], are_floats));
+        Gaps::in_rows("the relative difference of a result, in order", gaps)
     }
 }

@@ -4,6 +4,7 @@
 //! so one layout serves every number of states and every backend. Fields are planes of f32.
 
 mod cells;
+mod cost;
 mod cpu;
 mod device;
 mod gpu;
@@ -21,11 +22,12 @@ pub(super) use cpu::Cpu;
 pub use device::DeviceCells;
 use device::Sweep;
 pub(super) use device::{Both, Device, Launch};
+use glam::{UVec2, Vec2};
 use layout::Layout;
 pub use rule::{Counts, FieldRule, MOST_CHANNELS, Rule};
 pub use weights::Weights;
 
-use super::{Difference, Pattern, Stepper, Unit};
+use super::{Cost, Difference, Gaps, Pattern, Stepper, Unit};
 use crate::error::Result;
 use crate::gpu::Gpu;
 
@@ -72,6 +74,7 @@ impl Pattern for Stencil {
     type Edit = Stamp;
 
     const UNIT: &str = "cells";
+    const NAME: &str = "stencil";
 
     fn work(&self) -> u64 {
         u64::from(self.size[0]) * u64::from(self.size[1])
@@ -110,6 +113,21 @@ impl Pattern for Stencil {
 
     fn check(&self, before: &Cells, after: &Cells, steps: u64) -> Difference {
         reference::check(self, before, after, steps)
+    }
+
+    fn cost(&self, state: &Cells, unit: Option<Unit>) -> Cost {
+        cost::of(self, state, unit)
+    }
+
+    fn gaps(&self, [first, second]: [&Cells; 2]) -> Gaps {
+        // A vast lattice is sampled.
+        let stride = (self.work() >> 22).isqrt().max(1) as usize;
+        let [across, down] = self.size.map(|side| (0..side).step_by(stride));
+        let gaps = down.flat_map(|y| across.clone().map(move |x| UVec2::new(x, y))).map(|at| {
+            let [a, b] = [first, second].map(|cells| Vec2::from(cells.get(at.x, at.y)));
+            (at.as_vec2(), (a - b).abs().max_element().min(1.0))
+        });
+        Gaps::of(UVec2::from(self.size).as_vec2(), 1.0, "the difference of a cell", gaps)
     }
 }
 

@@ -1,0 +1,94 @@
+//! The running step, and those of the last race, under the machine's ceilings.
+
+use egui::{RichText, Ui};
+use egui_plot::{Line, LineStyle, Points};
+
+use crate::app::panels::charts::log_plot;
+use crate::app::theme;
+use crate::app::worker::Status;
+use crate::measure::ceilings::{Bound, Placement};
+use crate::measure::units::si;
+use crate::patterns::Backend;
+
+/// The logarithms of the least and the most FLOP for a byte that are shown.
+const ACROSS: [f64; 2] = [-1.2, 4.4];
+
+fn verdict(Placement { bound, share, .. }: Placement) -> String {
+    let bound = match bound {
+        Bound::Memory => "memory",
+        Bound::Arithmetic => "arithmetic",
+        Bound::Products => "matrix products",
+    };
+    format!("bound by {bound}, at {:.*}% of that ceiling", usize::from(share < 0.1), 100.0 * share)
+}
+
+pub fn show(ui: &mut Ui, status: &Status, height: f32) {
+    let (findings, running) = (&status.findings, status.backend);
+    let Some(both) = &findings.ceilings else { return };
+    let live = findings.audit.zip(status.history.figures.get(&running)).filter(|_| !status.loaded.model.finishes());
+    let live = live.map(|(audit, figures)| (running, audit.cost, figures.step_seconds));
+    let laps = findings.laps.iter().filter(|lap| live.is_none() || lap.0 != running);
+    let laps = laps.filter_map(|(backend, lap)| lap.as_ref().ok().map(|lap| (*backend, lap.cost, lap.seconds)));
+    let placed = live.into_iter().chain(laps).filter(|step| step.1.bytes > 0.0);
+    let placed =
+        Vec::from_iter(placed.map(|(backend, cost, seconds)| (backend, both.of(backend).place(cost, seconds))));
+    ui.label(match placed.iter().find(|step| step.0 == running) {
+        Some(step) => RichText::new(format!("{running} is {}", verdict(step.1)))
+            .font(theme::strong(16.0))
+            .color(theme::backend(running)),
+        None => theme::small("Let it run, or race it, to place it"),
+    });
+
+    let gpu = both.gpu.iter().flat_map(|gpu| {
+        [
+            ("GPU", Backend::Gpu, gpu.stream_bytes, Some(gpu.flops)),
+            ("GPU products", Backend::Tensor, gpu.stream_bytes, gpu.product_flops),
+        ]
+    });
+    let roofs = Vec::from_iter(
+        [("processor", Backend::Cpu, both.cpu.stream_bytes, Some(both.cpu.flops))].into_iter().chain(gpu),
+    );
+    let labels = [|at| (at as f32).to_string(), |rate| si(rate, "FLOP/s").replace(".00", "").replace(".0", "")];
+    log_plot("roofline", (height - 230.0).clamp(150.0, 340.0), labels)
+        .y_axis_min_width(84.0)
+        .x_axis_label(theme::small("FLOP for each byte"))
+        .show(ui, |plot| {
+            for &(name, backend, bytes, flops) in &roofs {
+                let Some((bytes, flops)) = flops.map(|flops| (bytes.log10(), flops.log10())) else { continue };
+                let corners = [ACROSS[0], (flops - bytes).clamp(ACROSS[0], ACROSS[1]), ACROSS[1]]
+                    .map(|at| [at, flops.min(bytes + at)]);
+                let style = if backend == Backend::Tensor { LineStyle::dashed_dense() } else { LineStyle::Solid };
+                plot.line(
+                    Line::new(name, corners.to_vec())
+                        .color(theme::backend(backend))
+                        .width(2.0)
+                        .style(style)
+                        .allow_hover(false),
+                );
+            }
+            for (backend, step) in &placed {
+                let point = [step.intensity.log10().clamp(ACROSS[0], ACROSS[1]), step.flops.log10()];
+                let radius = if *backend == running { 8.0 } else { 5.0 };
+                plot.points(Points::new(backend.name(), point).radius(radius).color(theme::backend(*backend)));
+            }
+        });
+    ui.horizontal_wrapped(|ui| {
+        for (backend, step) in placed.iter().filter(|step| step.0 != running) {
+            theme::legend(ui, theme::backend(*backend), format!("{backend}: {}", verdict(*step)));
+        }
+    });
+    ui.label(theme::small("Bytes and operations are counted from the method, without overheads, so a share is a lower bound. A world that fits in a cache can pass the roof."));
+    egui::Grid::new("ceilings").min_col_width(150.0).min_row_height(14.0).spacing([12.0, 2.0]).show(ui, |ui| {
+        ui.label("");
+        theme::legend(ui, theme::backend(Backend::Cpu), "processor");
+        theme::legend(ui, theme::backend(Backend::Gpu), "GPU; products are dashed");
+        ui.end_row();
+        for (line, (name, value, unit)) in both.cpu.figures().into_iter().enumerate() {
+            ui.label(theme::small(name));
+            for value in [value, both.gpu.as_ref().and_then(|gpu| gpu.figures()[line].1)] {
+                ui.label(RichText::new(value.map_or("–".into(), |value| si(value, unit))).size(12.0));
+            }
+            ui.end_row();
+        }
+    });
+}

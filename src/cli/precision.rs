@@ -1,0 +1,161 @@
+//! `tensoray precision`
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use super::rows::{Row, Session, verdict};
+use super::table::{markdown, row, table};
+use super::{Options, Wish, check_folder, info, print, results};
+use crate::error::Result;
+use crate::formats::write_atomically;
+use crate::measure::precision::scenes::{Accuracy, MARKS, accuracy};
+use crate::measure::precision::{Distribution, Numbers, Point, Problem, Study, study};
+use crate::measure::units::grouped;
+use crate::models::NUMBERS;
+use crate::scene::Scene;
+
+/// One for each pattern.
+const SCENES: [&str; 6] = ["bench/lenia13", "melt", "communities", "bench/sum", "wildfire", "collision"];
+/// By which the largest size that the reference can afford is divided.
+const DIVISORS: [i64; 2] = [2, 1];
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// [default: the study of number types, and a scene of each pattern]
+    scenes: Vec<PathBuf>,
+    /// Also write the results as a page of Markdown
+    #[arg(long, value_name = "FILE.md")]
+    page: Option<PathBuf>,
+}
+
+/// A heading, a sentence, and a table.
+type Section = (String, String, Vec<Vec<String>>);
+
+fn figure(error: f64) -> String {
+    if error == 0.0 { "0".into() } else { format!("{error:.1e}") }
+}
+
+fn of_study(study: &Study) -> Vec<Section> {
+    let grid = |points: &[Point], problem: Problem, heading: &str, along: fn(&Point) -> usize| {
+        let points = Vec::from_iter(points.iter().filter(|point| point.problem == problem));
+        let mut cases =
+            Vec::from_iter(points.iter().map(|&point| (point.distribution as u8, along(point), point.distribution)));
+        cases.sort_by_key(|case| (case.0, case.1));
+        cases.dedup();
+        let line = |(_, at, distribution): (u8, usize, Distribution)| {
+            let find =
+                |numbers| points.iter().find(|p| (p.distribution, along(p), p.numbers) == (distribution, at, numbers));
+            let cell =
+                |numbers| find(numbers).map_or("–".into(), |point| point.error.map_or("overflow".into(), figure));
+            [row([distribution.name(), &grouped(at as u64)]), Numbers::ALL.map(cell).into()].concat()
+        };
+        let header = [row(["Data", heading]), row(Numbers::ALL.map(Numbers::name))].concat();
+        [vec![header], cases.into_iter().map(line).collect()].concat()
+    };
+    let both = |problem: Problem| {
+        let ([name, size, step], error) = (problem.words(), "Relative L2 error against f64");
+        [
+            (
+                format!("{name}, by size"),
+                format!("{error}, of one product. The size is in {size}."),
+                grid(&study.by_size, problem, "Size", |point| point.size),
+            ),
+            (
+                format!("{name}, over steps"),
+                format!("{error}. A step {step}."),
+                grid(&study.by_steps, problem, "Steps", |point| point.steps as usize),
+            ),
+        ]
+    };
+    Problem::ALL.into_iter().flat_map(both).collect()
+}
+
+fn of_scene(rows: &[Row<Accuracy>]) -> Option<Section> {
+    let Accuracy { pattern, measure, drift_measure, unit, .. } = rows.iter().find_map(Row::ran)?;
+    let line = |entry: &Row<Accuracy>| {
+        let Accuracy { work, numbers, error, tolerance, drift, .. } = entry.ran()?;
+        let backend = numbers.as_ref().map_or(entry.label(), |numbers| format!("{}, {numbers}", entry.label()));
+        Some(
+            [row([&backend, &grouped(*work), &figure(*error), &figure(*tolerance)]), drift.map(figure).into()].concat(),
+        )
+    };
+    let header = [
+        row(["Backend", &format!("Size, {unit}"), "Error", "Allowed"]),
+        MARKS.map(|mark| format!("Drift, step {mark}")).into(),
+    ];
+    Some((
+        format!("The {pattern} pattern"),
+        format!(
+            "The error, against the reference: {measure}. The drift, from a run on cpu: the root mean square of {drift_measure}."
+        ),
+        [vec![[row([&rows[0].scene]), header.concat()[1..].to_vec()].concat()], rows.iter().filter_map(line).collect()]
+            .concat(),
+    ))
+}
+
+fn rows_of(session: &Session, scene: &Scene) -> Result<Vec<Row<Accuracy>>> {
+    let (mut rows, mut sizes) = (Vec::new(), Vec::new());
+    for divisor in DIVISORS {
+        let scene = scene.reduced(divisor)?;
+        // A file has only its own size.
+        sizes.push(scene.load()?.model.work().0);
+        if sizes[..sizes.len() - 1].last() == sizes.last() {
+            continue;
+        }
+        let has_numbers = scene.model_keys().iter().any(|key| key.name == NUMBERS.name);
+        let each = |numbers: &str| scene.with(&NUMBERS, numbers.into());
+        let variants = if has_numbers { vec![each("f16")?, each("split")?] } else { vec![scene] };
+        for (index, scene) in variants.iter().enumerate() {
+            let run = session.load(scene, |simulation, _| accuracy(simulation))?;
+            let heeds = |wish: &Wish| index == 0 || matches!(wish, Wish::For(backend) if backend.multiplies());
+            for wish in session.options.backends().into_iter().filter(heeds) {
+                eprintln!("{} on {}", scene.name(), wish.name());
+                rows.push(run(wish)?);
+            }
+        }
+    }
+    Ok(rows)
+}
+
+fn page(out: &mut dyn Write, session: &Session, sections: &[Section]) -> io::Result<()> {
+    writeln!(
+        out,
+        "# Precision\n\nWritten by `tensoray precision --page FILE.md`: {}.",
+        info::summary(&session.machine)
+    )?;
+    writeln!(
+        out,
+        "{} `tensoray bench` says which backend wins on time and on energy.",
+        results::on_rays(&session.machine)
+    )?;
+    sections.iter().try_for_each(|(heading, text, rows)| write!(out, "\n## {heading}\n\n{text}\n\n{}", markdown(rows)))
+}
+
+pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
+    let scenes = options.open_all(&arguments.scenes, |name| SCENES.contains(&name))?;
+    arguments.page.as_deref().map(check_folder).transpose()?;
+    let (session, mut studied) = (Session::new(options), None);
+    if arguments.scenes.is_empty() {
+        eprintln!("number types");
+        studied = Some(study(session.machine.gpu()?, &Problem::ALL, &Distribution::ALL)?);
+    }
+    let rows = scenes.iter().map(|scene| rows_of(&session, scene)).collect::<Result<Vec<_>>>()?;
+    let sections =
+        Vec::from_iter(studied.iter().flat_map(of_study).chain(rows.iter().filter_map(|rows| of_scene(rows))));
+    let rows = Vec::from_iter(rows.into_iter().flatten());
+    if options.json {
+        print(json!({ "machine": info::machine(&session.machine), "study": studied, "rows": rows }))?;
+    } else {
+        let text = sections.iter().map(|(heading, text, rows)| format!("\n\n{heading}\n{text}\n{}", table(rows)));
+        print(info::summary(&session.machine) + &String::from_iter(text))?;
+        let skipped =
+            rows.iter().filter_map(Row::skipped).chain(studied.iter().filter_map(|study| study.skipped.as_deref()));
+        std::collections::BTreeSet::from_iter(skipped).into_iter().for_each(|why| eprintln!("skipped: {why}"));
+    }
+    if let Some(path) = &arguments.page {
+        write_atomically(path, |out| page(out, &session, &sections))?;
+    }
+    verdict(rows.iter().filter_map(Row::ran).map(|accuracy| accuracy.error <= accuracy.tolerance))
+}

@@ -1,0 +1,223 @@
+//! `tensoray bench --sweep`: one scene at several values of a key.
+
+mod plot;
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::rows::{Row, Session, verdict};
+use super::table::{row, table};
+use super::{Options, bench, check_folder, info, print};
+use crate::error::{Error, Result};
+use crate::formats::{node_table, write_atomically};
+use crate::measure::bench::{Measured, measure};
+use crate::scene::Scene;
+
+const COLUMNS: &[&str] = &[
+    "key",
+    "value",
+    "backend",
+    "work",
+    "unit",
+    "rate",
+    "ms.median",
+    "ms.p5",
+    "ms.p95",
+    "joules",
+    "joules_above_idle",
+    "joules_per_unit",
+    "energy_source",
+    "verified",
+    "skipped",
+    "path",
+    "machine.cpu",
+    "machine.adapter",
+    "machine.driver",
+    "machine.version",
+];
+
+#[derive(Serialize)]
+struct Entry {
+    value: String,
+    /// Along the plot: the value if all are numbers, and otherwise its place among them.
+    #[serde(skip)]
+    at: f64,
+    #[serde(flatten)]
+    row: Row<Measured>,
+}
+
+/// Where the lead passes from one backend to another.
+#[derive(Debug, PartialEq, Serialize)]
+struct Crossover {
+    from: &'static str,
+    to: &'static str,
+    between: [String; 2],
+    /// Interpolated along the plot.
+    #[serde(skip)]
+    at: f64,
+}
+
+struct Sweep {
+    scene: String,
+    key: String,
+    /// Each with its place along the plot, in that order.
+    values: Vec<(f64, String)>,
+    logarithmic: bool,
+    machine: Value,
+    summary: String,
+    entries: Vec<Entry>,
+}
+
+/// Splits at the commas that are outside brackets and quotes.
+fn split(list: &str) -> Vec<String> {
+    let (mut depth, mut quote) = (0, None);
+    let parts = list.split(|c| {
+        match (quote, c) {
+            (None, '"' | '\'') => quote = Some(c),
+            (Some(open), _) if c == open => quote = None,
+            (None, '[') => depth += 1,
+            (None, ']') => depth -= 1,
+            _ => {}
+        }
+        c == ',' && depth == 0 && quote.is_none()
+    });
+    parts.map(str::trim).filter(|value| !value.is_empty()).map(String::from).collect()
+}
+
+/// The share of the way from one value to the next at which two backends tie, given the ratio of their rates at each.
+fn tie([before, after]: [f64; 2]) -> f64 {
+    Some(before.ln() / (before.ln() - after.ln())).filter(|share| share.is_finite()).unwrap_or(0.5)
+}
+
+impl Sweep {
+    fn rates(&self, at: f64) -> impl Iterator<Item = (&'static str, f64)> {
+        let here = self.entries.iter().filter(move |entry| entry.at == at && entry.row.auto.is_none());
+        here.filter_map(|entry| Some((entry.row.backend, entry.row.ran().filter(|measured| measured.verified)?.rate)))
+    }
+
+    fn crossovers(&self) -> Vec<Crossover> {
+        let leader = |at| Some(self.rates(at).max_by(|a, b| a.1.total_cmp(&b.1))?.0);
+        let crossover = |[(left, low), (right, high)]: &[(f64, String); 2]| {
+            let (from, to) = leader(*left).zip(leader(*right)).filter(|(from, to)| from != to)?;
+            let rate = |at, backend| Some(self.rates(at).find(|rate| rate.0 == backend)?.1);
+            let ratio = |at| Some(rate(at, from)? / rate(at, to)?);
+            let share = tie([ratio(*left)?, ratio(*right)?]);
+            let at = if self.logarithmic { left * (right / left).powf(share) } else { left + share * (right - left) };
+            Some(Crossover { from, to, between: [low.clone(), high.clone()], at })
+        };
+        self.values.array_windows().filter_map(crossover).collect()
+    }
+
+    fn json(&self, complete: bool) -> Value {
+        let Self { machine, key, entries, .. } = self;
+        json!({ "machine": machine, "key": key, "complete": complete, "crossovers": self.crossovers(), "rows": entries })
+    }
+
+    fn csv(&self, out: &mut dyn io::Write) -> io::Result<()> {
+        node_table::write_row(out, ["scene"].iter().chain(COLUMNS).map(|name| name.replace('.', "_")))?;
+        for entry in &self.entries {
+            let mut fields = json!(entry);
+            (fields["key"], fields["machine"]) = (json!(self.key), self.machine.clone());
+            let cell = |name: &&str| match name.split('.').fold(&fields, |value, field| &value[field]) {
+                Value::Null => String::new(),
+                Value::String(text) => text.clone(),
+                other => other.to_string(),
+            };
+            node_table::write_row(out, ["scene"].iter().chain(COLUMNS).map(cell))?;
+        }
+        Ok(())
+    }
+
+    fn save(&self, files: &[PathBuf; 3], complete: bool) -> Result<()> {
+        write_atomically(&files[0], |out| writeln!(out, "{:#}", self.json(complete)))?;
+        write_atomically(&files[1], |out| self.csv(out))?;
+        write_atomically(&files[2], |out| out.write_all(plot::draw(self).map_err(io::Error::other)?.as_bytes()))
+    }
+
+    fn table(&self) -> String {
+        let line = |Entry { value, row: entry, .. }: &Entry| {
+            [row([value, &entry.label()]), entry.ran().map_or(row(["skipped"]), bench::cells)].concat()
+        };
+        let lines =
+            [vec![[row([&self.key, "backend"]), bench::header()].concat()], self.entries.iter().map(line).collect()];
+        let crossover = |Crossover { from, to, between: [low, high], .. }| {
+            format!("\n{to} overtakes {from} between {low} and {high}")
+        };
+        format!(
+            "{}\n{}{}",
+            self.summary,
+            table(&lines.concat()),
+            String::from_iter(self.crossovers().into_iter().map(crossover))
+        )
+    }
+}
+
+pub fn run(name: &Path, sweep: &str, stem: Option<&Path>, duration: Duration, options: &Options) -> Result<()> {
+    let parsed =
+        sweep.split_once('=').map(|(key, list)| (key.trim(), split(list))).filter(|(_, list)| !list.is_empty());
+    let (key, values) = parsed.ok_or_else(|| Error::in_file("--sweep", format!("`{sweep}` is not KEY=A,B,C")))?;
+    let numbers: Option<Vec<f64>> =
+        values.iter().map(|value| value.parse().ok().filter(|at: &f64| at.is_finite())).collect();
+    let mut values = Vec::from_iter(
+        numbers.clone().unwrap_or_else(|| (0..values.len()).map(|at| at as f64).collect()).into_iter().zip(values),
+    );
+    values.sort_by(|a, b| a.0.total_cmp(&b.0));
+    values.dedup_by_key(|value| value.0);
+    // Every value is checked before any is timed.
+    let open =
+        |(_, value): &(f64, String)| Scene::open(name, &[&options.set[..], &[format!("{key}={value}")]].concat());
+    let scenes = values.iter().map(open).collect::<Result<Vec<_>>>()?;
+    let stem = stem.map_or_else(|| format!("{}-{key}", scenes[0].name().replace('/', "-")).into(), Path::to_path_buf);
+    let files = ["json", "csv", "svg"].map(|extension| stem.with_added_extension(extension));
+    check_folder(&files[0])?;
+
+    let (session, wishes) = (Session::new(options), options.backends());
+    let mut sweep = Sweep {
+        scene: scenes[0].name().into(),
+        key: key.into(),
+        logarithmic: values[0].0 > 0.0 && values[values.len() - 1].0 >= 8.0 * values[0].0,
+        values,
+        machine: info::machine(&session.machine),
+        summary: info::summary(&session.machine),
+        entries: Vec::new(),
+    };
+    let style =
+        ProgressStyle::with_template("{bar:30} {pos}/{len}, about {eta} left: {msg}").expect("the template is valid");
+    let progress = ProgressBar::new((scenes.len() * wishes.len()) as u64).with_style(style);
+    session.meter.rest();
+    // All backends take each value in turn, so that a machine that drifts favours none.
+    for (scene, (at, value)) in scenes.iter().zip(sweep.values.clone()) {
+        let work = |simulation: &mut _, began| measure(simulation, &session.meter, duration, began);
+        let run = progress.suspend(|| session.load(scene, work))?;
+        for &wish in &wishes {
+            progress.set_message(format!("{key}={value} on {}", wish.name()));
+            sweep.entries.push(Entry { value: value.clone(), at, row: run(wish)? });
+            sweep.save(&files, sweep.entries.len() == scenes.len() * wishes.len())?;
+            progress.inc(1);
+        }
+    }
+    progress.finish_and_clear();
+    eprintln!("wrote {}.json, .csv and .svg", stem.display());
+    if options.json { print(sweep.json(true)) } else { print(sweep.table()) }?;
+    verdict(sweep.entries.iter().filter_map(|entry| Some(entry.row.ran()?.verified)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn values_keep_the_commas_in_their_brackets_and_quotes() {
+        assert_eq!(split("1, [2,3],'R5,C2',\"it's,\","), ["1", "[2,3]", "'R5,C2'", "\"it's,\""]);
+    }
+
+    #[test]
+    fn a_tie_lies_where_the_logarithms_cross() {
+        assert!((tie([2.0, 0.125]) - 0.25).abs() < 1e-12);
+    }
+}

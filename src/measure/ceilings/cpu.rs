@@ -1,0 +1,133 @@
+//! The processor's ceilings, on all threads and with the SIMD that `cpu` uses.
+
+use std::hint::black_box;
+use std::time::Instant;
+
+use glam::Vec2;
+use rayon::prelude::*;
+
+use super::{Ceilings, HILLS, SKY, SPAN, hills, rate};
+use crate::error::Result;
+use crate::patterns::sight::Grid;
+use crate::patterns::with_simd;
+use crate::random::scramble;
+
+/// Words in an array that is larger than the caches, and in one thread's piece of it.
+const WORDS: usize = 1 << 27;
+const PIECE: usize = 1 << 16;
+/// What a task does of anything else.
+const ROUNDS: usize = 1 << 14;
+/// The f32 in a register, and the terms in each sum of a product.
+const LANES: usize = 8;
+const DEPTH: usize = 256;
+
+/// The rate of a `task` that is done for each number under `tasks`, and does so much `work`.
+fn over<T>(tasks: usize, work: usize, task: impl Fn(usize) -> T + Sync) -> Result<f64> {
+    rate((tasks * work) as f64, |repeats| {
+        let start = Instant::now();
+        (0..tasks * repeats as usize).into_par_iter().for_each(|index| _ = black_box(task(index % tasks)));
+        Ok(start.elapsed())
+    })
+}
+
+fn chains<const COUNT: usize>(seed: usize) -> [f32; COUNT] {
+    let (mut values, [factor, term]) = (black_box([seed as f32; COUNT]), black_box([0.5, 1.0]));
+    with_simd(
+        #[inline(always)]
+        move || {
+            for _ in 0..ROUNDS {
+                for value in &mut values {
+                    *value = value.mul_add(factor, term);
+                }
+            }
+            values
+        },
+    )
+}
+
+/// With no bits in `mask`, every branch goes the same way.
+fn branches(seed: usize, mask: u32) -> u32 {
+    let (mask, mut value) = (black_box(mask), 1u32);
+    for round in 0..ROUNDS {
+        // Each way stores its own value, which keeps it from being turned into a selection.
+        match scramble((seed * ROUNDS + round) as u32) & mask {
+            0 => value = black_box(value.wrapping_add(3)),
+            1 => value = black_box([value ^ 5; 2])[1],
+            2 => value = black_box(u64::from(value) << 1) as u32,
+            _ => value = black_box(value as u16 >> 1).into(),
+        }
+    }
+    value
+}
+
+type Strip = [f32; 2 * LANES];
+
+/// Four rows times a strip of columns, with the sums in registers.
+fn product(left: &[[f32; 4]; DEPTH], right: &[Strip; DEPTH]) -> [Strip; 4] {
+    #[inline(always)]
+    fn add(sums: &mut Strip, factor: f32, right: &Strip) {
+        for lane in 0..2 * LANES {
+            sums[lane] = factor.mul_add(right[lane], sums[lane]);
+        }
+    }
+    with_simd(
+        #[inline(always)]
+        || {
+            let [mut a, mut b, mut c, mut d] = [[0.0; 2 * LANES]; 4];
+            for (left, right) in left.iter().zip(right) {
+                add(&mut a, left[0], right);
+                add(&mut b, left[1], right);
+                add(&mut c, left[2], right);
+                add(&mut d, left[3], right);
+            }
+            [a, b, c, d]
+        },
+    )
+}
+
+fn sum(values: &[f32]) -> [f32; 4 * LANES] {
+    with_simd(
+        #[inline(always)]
+        || {
+            let mut sums = [0.0; 4 * LANES];
+            for row in values.as_chunks::<{ 4 * LANES }>().0 {
+                sums.iter_mut().zip(row).for_each(|(sum, value)| *sum += value);
+            }
+            sums
+        },
+    )
+}
+
+pub fn measure() -> Result<Ceilings> {
+    let tasks = 16 * rayon::current_num_threads();
+    let mut values: Vec<f32> = (0..WORDS).into_par_iter().map(|index| (index % 7) as f32).collect();
+    let stream_bytes = rate(4.0 * WORDS as f64, |repeats| {
+        let (start, (from, to)) = (Instant::now(), values.split_at_mut(WORDS / 2));
+        for _ in 0..repeats {
+            to.par_chunks_mut(PIECE).zip(from.par_chunks(PIECE)).for_each(|(to, from)| to.copy_from_slice(from));
+        }
+        Ok(start.elapsed())
+    })?;
+    let random = |task: usize| (task * ROUNDS..(task + 1) * ROUNDS).map(|index| scramble(index as u32));
+    let (grid, left, right) = (Grid::new(&hills(), 0.0), [[0.5; 4]; DEPTH], [[0.5; 2 * LANES]; DEPTH]);
+    let ray = |bits: u32| {
+        let place = Vec2::new((bits & 0xffff) as f32, (bits >> 16) as f32) * (HILLS as f32 / 65536.0);
+        grid.sight(place.extend(SKY), SPAN).share
+    };
+    Ok(Ceilings {
+        stream_bytes,
+        gather_reads: over(512, ROUNDS, |task| random(task).map(|bits| values[bits as usize % WORDS]).sum::<f32>())?,
+        chain_flops: over(tasks, 2 * LANES * ROUNDS, chains::<LANES>)?,
+        flops: over(tasks, 2 * 10 * LANES * ROUNDS, chains::<{ 10 * LANES }>)?,
+        uniform_branches: over(tasks, ROUNDS, |task| branches(task, 0))?,
+        divergent_branches: over(tasks, ROUNDS, |task| branches(task, 3))?,
+        reduction_bytes: over(WORDS / PIECE, 4 * PIECE, |piece| sum(&values[piece * PIECE..][..PIECE]))?,
+        product_flops: Some(over(256 * tasks, 2 * 4 * 2 * LANES * DEPTH, |_| {
+            product(black_box(&left), black_box(&right))
+        })?),
+        rays: over(tasks / 4, ROUNDS, |task| random(task).map(ray).sum::<f64>())?,
+        ray_path: "grid march",
+        upload_bytes: None,
+        download_bytes: None,
+    })
+}

@@ -1,0 +1,151 @@
+//! NVML, RAPL and amdgpu, each as a count of joules that never runs backwards. One that cannot be had says why.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use nvml_wrapper::Nvml;
+
+use super::Source;
+
+const WHOLE_CARD: &str = "the whole graphics card, but not the host";
+const FILE_INTERVAL: Duration = Duration::from_millis(50);
+
+pub struct Sensor {
+    pub source: Source,
+    pub covers: &'static str,
+    /// Between readings.
+    pub interval: Duration,
+    /// Is told the time.
+    pub read: Box<dyn FnMut(Instant) -> Option<f64> + Send>,
+}
+
+fn number(path: &Path) -> Option<u64> {
+    fs::read_to_string(path).ok()?.trim().parse().ok()
+}
+
+fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
+/// The energy counter of the card at a PCI address. It ticks about every 100 ms.
+pub fn nvml(address: &str) -> Result<Sensor, String> {
+    let failed = |error| format!("NVML gives no energy counter ({error})");
+    let nvml = Nvml::init().map_err(failed)?;
+    let index = match nvml.device_by_pci_bus_id(address) {
+        Err(_) if nvml.device_count().is_ok_and(|count| count == 1) => 0,
+        card => card.and_then(|card| card.index()).map_err(failed)?,
+    };
+    let millijoules = move || nvml.device_by_index(index)?.total_energy_consumption();
+    millijoules().map_err(failed)?;
+    let read = Box::new(move |_| Some(millijoules().ok()? as f64 / 1e3));
+    Ok(Sensor { source: Source::Nvml, covers: WHOLE_CARD, interval: Duration::from_millis(5), read })
+}
+
+/// Each package once: the other domains lie within a package, contain it, or are the same one by another route.
+pub fn rapl(system: &Path) -> Result<Sensor, String> {
+    let is_package = |zone: &PathBuf| {
+        zone.file_name().is_some_and(|name| name.to_string_lossy().starts_with("intel-rapl:"))
+            && fs::read_to_string(zone.join("name")).is_ok_and(|name| name.starts_with("package"))
+    };
+    let open = |zone: PathBuf| {
+        let counter = zone.join("energy_uj");
+        match (number(&counter), number(&zone.join("max_energy_range_uj"))) {
+            (Some(last), Some(range)) => Ok((counter, last, range)),
+            _ => Err(format!("{} cannot be read, as is usual but for root", counter.display())),
+        }
+    };
+    let mut packages: Vec<_> =
+        entries(&system.join("class/powercap")).filter(is_package).map(open).collect::<Result<_, _>>()?;
+    if packages.is_empty() {
+        return Err("there is no RAPL counter".into());
+    }
+    let mut microjoules = 0;
+    let read = Box::new(move |_| {
+        for (counter, last, range) in &mut packages {
+            let now = number(counter)?;
+            microjoules += if now >= *last { now - *last } else { range.saturating_sub(*last) + now };
+            *last = now;
+        }
+        Some(microjoules as f64 / 1e6)
+    });
+    let covers = "the processor's packages, with every other program, but not the memory";
+    Ok(Sensor { source: Source::Rapl, covers, interval: FILE_INTERVAL, read })
+}
+
+/// The power of the card at a PCI address, added up over time.
+pub fn amdgpu(system: &Path, address: &str, integrated: bool) -> Result<Sensor, String> {
+    let monitors = entries(&system.join("bus/pci/devices").join(address.to_lowercase()).join("hwmon"));
+    let mut files = monitors.flat_map(|monitor| ["power1_input", "power1_average"].map(|name| monitor.join(name)));
+    let file = files.find(|file| number(file).is_some()).ok_or("amdgpu gives no power reading")?;
+    let (mut joules, mut last) = (0.0, None);
+    let read = Box::new(move |now: Instant| {
+        let microwatts = number(&file)?;
+        joules += microwatts as f64 / 1e6 * last.replace(now).map_or(0.0, |last| (now - last).as_secs_f64());
+        Some(joules)
+    });
+    let covers = if integrated { "the whole chip, processor included" } else { WHOLE_CARD };
+    Ok(Sensor { source: Source::Amdgpu, covers, interval: FILE_INTERVAL, read })
+}
+
+#[cfg(test)]
+pub mod tests {
+    use super::*;
+
+    fn write(system: &Path, file: &str, text: &str) {
+        fs::create_dir_all(system.join(file).parent().unwrap()).unwrap();
+        fs::write(system.join(file), format!("{text}\n")).unwrap();
+    }
+
+    /// With RAPL zones of these folders, names and counts, which wrap at 10 J.
+    pub fn system(zones: &[(&str, &str, &str)]) -> tempfile::TempDir {
+        let system = tempfile::tempdir().unwrap();
+        for (zone, name, count) in zones {
+            for (file, text) in [("name", name), ("energy_uj", count), ("max_energy_range_uj", &"10000000")] {
+                write(system.path(), &format!("class/powercap/{zone}/{file}"), text);
+            }
+        }
+        system
+    }
+
+    #[test]
+    fn rapl_counts_each_package_once_and_across_a_wrap() {
+        let zones = [
+            ("intel-rapl:0", "package-0", "9000000"),
+            ("intel-rapl:1", "package-1", "0"),
+            ("intel-rapl:0:0", "core", "0"),
+            ("intel-rapl:2", "psys", "0"),
+            ("intel-rapl-mmio:0", "package-0", "0"),
+        ];
+        let system = system(&zones);
+        let mut sensor = rapl(system.path()).unwrap();
+        let set = |text| {
+            zones.iter().for_each(|zone| write(system.path(), &format!("class/powercap/{}/energy_uj", zone.0), text))
+        };
+        set("2000000");
+        assert_eq!((sensor.read)(Instant::now()), Some(3.0 + 2.0));
+        set("");
+        assert_eq!((sensor.read)(Instant::now()), None);
+        set("2500000");
+        assert_eq!((sensor.read)(Instant::now()), Some(6.0));
+    }
+
+    #[test]
+    fn one_unreadable_package_rules_rapl_out() {
+        let system = system(&[("intel-rapl:0", "package-0", "1"), ("intel-rapl:1", "package-1", "")]);
+        assert!(rapl(system.path()).is_err_and(|why| why.contains("intel-rapl:1") && why.contains("cannot be read")));
+    }
+
+    #[test]
+    fn amdgpu_adds_up_whichever_reading_its_own_card_has() {
+        let (system, start) = (system(&[]), Instant::now());
+        for (card, name, watts) in [("0b", "power1_average", 50), ("0c", "power1_input", 20)] {
+            let file = format!("bus/pci/devices/pci-{card}/hwmon/hwmon3/{name}");
+            write(system.path(), &file, &format!("{watts}000000"));
+            let mut sensor = amdgpu(system.path(), &format!("PCI-{}", card.to_uppercase()), false).unwrap();
+            (sensor.read)(start);
+            assert_eq!((sensor.read)(start + Duration::from_secs(2)), Some(2.0 * f64::from(watts)));
+        }
+        assert!(amdgpu(system.path(), "pci-0d", false).is_err());
+    }
+}

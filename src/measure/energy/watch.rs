@@ -1,0 +1,87 @@
+//! Follows a sensor on a thread of its own, since a reading can take milliseconds and a counter ticks only now and then.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use super::Source;
+use super::sensors::Sensor;
+
+const KEPT_TICKS: usize = 6000;
+/// Over less than this, the moments at which ticks are seen are too uncertain.
+const SHORTEST_SPAN: Duration = Duration::from_millis(500);
+/// A counter that has been still for this long has stopped.
+const PATIENCE: Duration = Duration::from_secs(1);
+
+/// When the counter was seen to change, and to how many joules.
+type Ticks = VecDeque<(Instant, f64)>;
+
+pub struct Watch {
+    pub source: Source,
+    pub covers: &'static str,
+    started: Instant,
+    ticks: Arc<Mutex<Ticks>>,
+}
+
+impl Watch {
+    pub fn start(Sensor { source, covers, interval, mut read }: Sensor) -> Self {
+        let ticks = Arc::new(Mutex::new(Ticks::new()));
+        let weak = Arc::downgrade(&ticks);
+        std::thread::spawn(move || {
+            let mut last = read(Instant::now());
+            while let Some(ticks) = weak.upgrade() {
+                if let Some(joules) = read(Instant::now()).filter(|&now| Some(now) != last) {
+                    last = Some(joules);
+                    let mut ticks = ticks.lock().unwrap();
+                    ticks.push_back((Instant::now(), joules));
+                    if ticks.len() > KEPT_TICKS {
+                        ticks.pop_front();
+                    }
+                }
+                std::thread::sleep(interval);
+            }
+        });
+        Self { source, covers, started: Instant::now(), ticks }
+    }
+
+    pub fn is_stuck(&self) -> bool {
+        self.ticks.lock().unwrap().back().map_or(self.started, |tick| tick.0).elapsed() > PATIENCE
+    }
+
+    pub fn mean_watts(&self, since: Instant) -> Option<f64> {
+        mean_watts(&self.ticks.lock().unwrap(), since)
+    }
+}
+
+/// Differences the counter between ticks, never within one.
+fn mean_watts(ticks: &Ticks, since: Instant) -> Option<f64> {
+    let (first, last) = (ticks.iter().find(|tick| tick.0 >= since)?, ticks.back()?);
+    let (span, joules) = (last.0 - first.0, last.1 - first.1);
+    (span >= SHORTEST_SPAN && joules > 0.0).then(|| joules / span.as_secs_f64())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn power_is_taken_between_ticks_inside_the_window() {
+        let start = Instant::now();
+        let at = |tenths: u32| start + Duration::from_millis(100) * tenths;
+        // 100 W for a second, then 300 W.
+        let joules = |tenths: u32| f64::from(10 * tenths + 20 * tenths.saturating_sub(10));
+        let ticks: Ticks = (0..=30).map(|tenths| (at(tenths), joules(tenths))).collect();
+        assert_eq!(mean_watts(&ticks, at(10)), Some(300.0));
+        assert_eq!(mean_watts(&ticks, at(28)), None, "too short a span");
+        assert_eq!(mean_watts(&ticks, at(31)), None, "no tick since");
+    }
+
+    #[test]
+    fn a_counter_that_has_not_moved_for_a_while_is_stuck() {
+        let started = Instant::now() - 2 * PATIENCE;
+        let watch = Watch { source: Source::Rapl, covers: "", started, ticks: Arc::default() };
+        assert!(watch.is_stuck());
+        watch.ticks.lock().unwrap().push_back((Instant::now() + 1000 * PATIENCE, 1.0));
+        assert!(!watch.is_stuck());
+    }
+}

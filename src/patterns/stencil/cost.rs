@@ -1,0 +1,58 @@
+//! The least that each method moves and computes for a cell.
+
+use super::sparse::Tiles;
+use super::{Cells, Rule, Stencil};
+use crate::patterns::{Cost, Pattern, Unit};
+
+/// Instructions to meet a box on a ray and look up its weight.
+const HIT: f64 = 8.0;
+
+/// The share of squares of this side that have anything in their first plane.
+fn occupied(cells: &Cells, side: u32) -> f64 {
+    let ([width, height], per_word) =
+        (cells.size().map(|side| side as usize), cells.format().cells_per_word() as usize);
+    let (row_words, side) = (width.div_ceil(per_word), side as usize);
+    let plane = &cells.words[..row_words * height];
+    if side == 1 {
+        let live = |word: &u32| if per_word == 1 { u32::from(*word != 0) } else { word.count_ones() };
+        return plane.iter().map(|word| f64::from(live(word))).sum::<f64>() / (width * height) as f64;
+    }
+    let (across, words) = (width.div_ceil(side), side / per_word);
+    let in_band = |band: &[u32]| {
+        let any = |row: &[u32], tile| row.iter().skip(tile * words).take(words).any(|&word| word != 0);
+        (0..across).filter(|&tile| band.chunks(row_words).any(|row| any(row, tile))).count()
+    };
+    plane.chunks(row_words * side).map(in_band).sum::<usize>() as f64 / (across * height.div_ceil(side)) as f64
+}
+
+pub fn of(stencil: &Stencil, cells: &Cells, unit: Option<Unit>) -> Cost {
+    let (weights, format) = (&stencil.weights, stencil.rule.format());
+    let (side, support) = (f64::from(weights.side()), f64::from(weights.support()));
+    let bytes = 8.0 * f64::from(format.planes()) / f64::from(format.cells_per_word());
+    let folded = if weights.is_mirrored() { 0.5 } else { 1.0 };
+    let each = match (&stencil.rule, unit) {
+        (_, Some(Unit::Rays(_))) => Cost::new(bytes, HIT * support * occupied(cells, 1), 0.0),
+        (rule, Some(Unit::Tensor { tile } | Unit::Hybrid { tile, .. })) => {
+            // A row of weights spans whole tiles, zeros and all.
+            let span = f64::from((2 * weights.radius()).next_multiple_of(tile) + tile);
+            let rows = match rule {
+                Rule::Counts(_) if weights.is_box() => 2.0,
+                Rule::Counts(_) => folded * side,
+                Rule::Field(rule) => f64::from(rule.sensed()) * side * if stencil.split { 3.0 } else { folded },
+            };
+            Cost::new(bytes, 2.0, span * rows)
+        }
+        (Rule::Field(rule), _) => Cost::new(bytes, f64::from(rule.sensed()) * folded * support + 8.0, 0.0),
+        // Sixteen generations in a launch, of about ten gates for 32 cells.
+        (Rule::Counts(rule), Some(_)) if rule.states == 2 && weights.radius() == 1 && weights.is_box() => {
+            Cost::new(bytes / 16.0, 10.0 / 32.0, 0.0)
+        }
+        // Two gates for each bit of a sum, and 32 cells to a gate; or on the processor two cells to a 32-bit lane.
+        (Rule::Counts(_), _) if weights.is_box() && unit.is_none() => Cost::new(bytes, 3.0, 0.0),
+        (Rule::Counts(_), _) if weights.is_box() => Cost::new(bytes, support.log2() * (2.0 + side.log2()) / 16.0, 0.0),
+        (Rule::Counts(_), _) => Cost::new(bytes, (2.0 * side + support.log2()) / 16.0, 0.0),
+    };
+    let skips = stencil.skip_empty && matches!(unit, Some(Unit::Plain | Unit::Hybrid { .. }));
+    let share = if skips && stencil.rule.is_quiescent() { occupied(cells, Tiles::SIDE) } else { 1.0 };
+    each.times(share * stencil.work() as f64)
+}

@@ -1,0 +1,67 @@
+use std::time::{Duration, Instant};
+
+use super::{MACHINE, on_cpu, scene};
+use crate::Backend;
+use crate::measure::bench::measure;
+use crate::measure::energy::Meter;
+use crate::measure::precision::{Distribution, Numbers, Point, Problem, study};
+use crate::models::Touch;
+use crate::scene::built_in;
+
+#[test]
+fn each_type_of_number_has_the_error_that_its_bits_allow() {
+    let Ok(gpu) = MACHINE.gpu() else { return };
+    let study = study(gpu, &Problem::ALL, &[Distribution::Uniform]).unwrap();
+    let find = |points: &[Point], problem, numbers, last: bool| {
+        let mut own = points.iter().filter(|point| (point.problem, point.numbers) == (problem, numbers));
+        if last { own.next_back() } else { own.next() }.unwrap().error.unwrap_or(f64::INFINITY)
+    };
+    for problem in Problem::ALL {
+        let error = |numbers| find(&study.by_size, problem, numbers, false);
+        assert!(error(Numbers::F32) < 3e-7, "{problem:?}");
+        if study.skipped.is_none() {
+            assert!(error(Numbers::Split) < 2e-6, "{problem:?}");
+            assert!((1e-5..1e-3).contains(&error(Numbers::F16WideSums)), "{problem:?}");
+        }
+    }
+    if study.skipped.is_none() {
+        let longest = |numbers| find(&study.by_size, Problem::Sum, numbers, true);
+        assert!(longest(Numbers::F16) > 0.1 && longest(Numbers::F16WideSums) < 1e-3, "a sum in f16 stalls");
+        assert!(find(&study.by_size, Problem::Distances, Numbers::F16WideSums, true) > 1.0, "far points cancel");
+        let [first, last] = [false, true].map(|last| find(&study.by_steps, Problem::Stencil, Numbers::F16, last));
+        assert!(last > 2.0 * first, "rounding adds up over steps");
+    }
+}
+
+#[test]
+fn a_fork_goes_its_own_way_and_the_gaps_show_where() {
+    let mut original = on_cpu(&scene("life", &["world.size=[40,30]", "start.density=0"]));
+    let mut fork = original.snapshot().unwrap().resume(&MACHINE, Backend::Cpu).unwrap();
+    fork.touch(&Touch::Stroke { from: [7.5, 20.5], to: [7.5, 20.5], radius: 0.1, erase: false }).unwrap();
+    let gaps = original.gaps(&mut fork).unwrap();
+    assert_eq!((gaps.count, gaps.differing, gaps.map[20 * 40 + 7], gaps.map[0]), (1200, 1, Some(1.0), Some(0.0)));
+}
+
+#[test]
+fn every_model_has_a_cost_and_no_gaps_to_itself() {
+    for name in built_in() {
+        let mut simulation = on_cpu(&scene(name, &[]).reduced(2).unwrap());
+        simulation.run(1).unwrap();
+        let mut twin = simulation.snapshot().unwrap().resume(&MACHINE, Backend::Cpu).unwrap();
+        let (cost, gaps) = (simulation.costing().unwrap()().unwrap(), simulation.gaps(&mut twin).unwrap());
+        assert!(cost.bytes > 0.0 && cost.flops > 0.0 && cost.product_flops == 0.0, "{name}: {cost:?}");
+        assert!(gaps.count > 0 && gaps.differing == 0, "{name}");
+    }
+}
+
+#[test]
+fn the_figures_of_a_measurement_agree_with_each_other() {
+    let (mut simulation, meter) = (on_cpu(&scene("coral", &["world.size=[40,30]"])), Meter::new(&MACHINE));
+    meter.assume(Backend::Cpu, 50.0);
+    let measured = measure(&mut simulation, &meter, Duration::ZERO, Instant::now()).unwrap();
+    let near = |a: f64, b: f64| (a / b - 1.0).abs() < 1e-6;
+    assert!(near(measured.joules, measured.watts * 1200.0 / measured.rate));
+    assert!(near(measured.joules_per_unit * 1200.0, measured.joules));
+    assert!(near(measured.passes_ms.values().sum(), measured.ms.median));
+    assert_eq!(measured.cost.bytes, 1200.0 * 2.0 * 8.0, "two channels, read and written");
+}
