@@ -10,6 +10,8 @@
 //! assert!(simulation.observables()?["population"].as_u64() > Some(0));
 //! # Ok::<(), tensoray::Error>(())
 //! ```
+//!
+//! [`FieldModel`] adds a model of your own, and [`show`] opens the window. `examples/stripes.rs` does both.
 
 #![warn(missing_docs)]
 
@@ -28,9 +30,11 @@ mod sim;
 #[cfg(test)]
 mod tests;
 
+pub use app::show;
 #[doc(hidden)]
 pub use cli::main;
 pub use error::Error;
+pub use models::FieldModel;
 pub use patterns::Backend;
 pub use scene::Scene;
 pub use sim::{Machine, Simulation};

@@ -1,36 +1,54 @@
 //! The window. It only draws and listens: a worker thread steps the simulation, so nothing here waits for a step.
 
+mod canvas;
 mod history;
 mod lab;
 mod nodes;
+mod offscreen;
 mod panels;
 mod screen;
+#[cfg(test)]
+mod tests;
 mod theme;
 mod worker;
 
+use lab::Request;
+pub use offscreen::Offscreen;
+use panels::Panels;
+use screen::Screen;
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::WindowId;
+use worker::Command;
 
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
 use crate::measure::auto::Goal;
 use crate::measure::energy::Meter;
 use crate::sim::Simulation;
-use panels::Panels;
-use screen::Screen;
 
 /// What opens when no scene is named.
 pub const FIRST_SCENE: &str = "waves";
 
-/// Shows `simulation` until the window is closed. Given a goal, it first picks a backend for that.
+/// Shows `simulation` in the window until that is closed. Call it once, from the main thread.
+pub fn show(simulation: Simulation) -> Result<()> {
+    let meter = Meter::new(simulation.machine());
+    run(simulation, meter, None)
+}
+
+/// Given a goal, it first picks a backend for that.
 pub fn run(simulation: Simulation, meter: Meter, goal: Option<Goal>) -> Result<()> {
     let no_display =
         |_| Error::Failed("there is no display to open a window on; `tensoray run SCENE` needs none".into());
     let events = EventLoop::new().map_err(no_display)?;
-    let gpu = simulation.machine().gpu()?.clone();
-    let mut app = App { panels: Panels::new(simulation, meter, goal), gpu, screen: None, outcome: Ok(()) };
+    let no_adapter = |error| match error {
+        Error::Unavailable(why) => Error::Unavailable(format!("the window needs a graphics driver, and {why}")),
+        error => error,
+    };
+    let gpu = simulation.machine().gpu().map_err(no_adapter)?.clone();
+    let mut app = App { panels: Panels::new(simulation, meter.into()), gpu, screen: None, outcome: Ok(()) };
+    goal.inspect(|&goal| app.panels.worker.send(Command::Lab(Request::Auto(goal))));
     events.run_app(&mut app).map_err(|error| Error::Failed(format!("the window failed: {error}")))?;
     app.outcome
 }
@@ -50,6 +68,18 @@ impl App {
             events.exit();
         }
     }
+
+    fn redraw(&mut self) -> Result<()> {
+        if let Some(gpu) = self.panels.recover(&self.gpu)? {
+            // A window has one surface at a time.
+            let window = self.screen.take().map(|screen| screen.window.clone());
+            self.screen = window.map(|window| Screen::on(window, &gpu)).transpose()?;
+            self.gpu = gpu;
+        }
+        let Some(screen) = &mut self.screen else { return Ok(()) };
+        let drawn = self.gpu.unless_lost(|| screen.frame(&mut self.panels));
+        if self.gpu.is_lost() { Ok(()) } else { drawn }
+    }
 }
 
 impl ApplicationHandler for App {
@@ -61,15 +91,13 @@ impl ApplicationHandler for App {
     }
 
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        let Some(screen) = &mut self.screen else { return };
         match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
-            WindowEvent::RedrawRequested => {
-                let drawn = screen.frame(|ui, painter| self.panels.show(ui, painter));
-                screen.set_title(self.panels.title());
+            WindowEvent::RedrawRequested if self.outcome.is_ok() => {
+                let drawn = self.redraw();
                 self.stop_on(events, drawn);
             }
-            event => screen.take(&event),
+            event => self.screen.iter_mut().for_each(|screen| screen.take(&event)),
         }
     }
 

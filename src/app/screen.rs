@@ -1,4 +1,4 @@
-//! The window, its surface, and egui's way onto it.
+//! The window and its surface.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -8,7 +8,8 @@ use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
 
-use super::theme;
+use super::canvas::Canvas;
+use super::panels::Panels;
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
 
@@ -20,11 +21,12 @@ pub struct Screen {
     surface: wgpu::Surface<'static>,
     config: wgpu::SurfaceConfiguration,
     configured: bool,
-    painter: egui_wgpu::Renderer,
+    canvas: Canvas,
     input: egui_winit::State,
-    window: Arc<Window>,
+    pub window: Arc<Window>,
     gpu: Gpu,
     title: String,
+    full: bool,
     last_frame: Instant,
     /// How soon egui wants the next frame.
     wanted: Duration,
@@ -43,7 +45,12 @@ impl Screen {
             .with_theme(Some(winit::window::Theme::Dark))
             .with_inner_size(winit::dpi::LogicalSize::new(size[0], size[1]))
             .with_min_inner_size(winit::dpi::LogicalSize::new(900.0, 520.0));
-        let window = Arc::new(events.create_window(attributes).map_err(failed)?);
+        Self::on(Arc::new(events.create_window(attributes).map_err(failed)?), gpu)
+    }
+
+    pub fn on(window: Arc<Window>, gpu: &Gpu) -> Result<Self> {
+        let largest = gpu.caps.limits.max_texture_dimension_2d;
+        window.set_max_inner_size(Some(winit::dpi::PhysicalSize::new(largest, largest)));
         let surface = gpu.instance.create_surface(window.clone()).map_err(failed)?;
         let cannot_show = || failed(format!("{} cannot draw to this display; `--adapter` picks another", gpu.name()));
         let mut config = surface.get_default_config(&gpu.adapter, 1, 1).ok_or_else(cannot_show)?;
@@ -51,19 +58,17 @@ impl Screen {
             egui_wgpu::preferred_framebuffer_format(&surface.get_capabilities(&gpu.adapter).formats).map_err(failed)?;
         config.present_mode = wgpu::PresentMode::AutoVsync;
 
-        let context = egui::Context::default();
-        theme::apply(&context);
-        let largest = Some(gpu.caps.limits.max_texture_dimension_2d as usize);
+        let (canvas, scale) = (Canvas::new(gpu, config.format), Some(window.scale_factor() as f32));
         let input = egui_winit::State::new(
-            context,
+            canvas.context.clone(),
             egui::ViewportId::ROOT,
             &window,
-            Some(window.scale_factor() as f32),
+            scale,
             None,
-            largest,
+            Some(largest as usize),
         );
         Ok(Self {
-            painter: egui_wgpu::Renderer::new(&gpu.device, config.format, Default::default()),
+            canvas,
             surface,
             config,
             configured: false,
@@ -71,6 +76,7 @@ impl Screen {
             window,
             gpu: gpu.clone(),
             title: String::new(),
+            full: false,
             last_frame: Instant::now(),
             wanted: Duration::ZERO,
         })
@@ -94,7 +100,7 @@ impl Screen {
         Instant::now() + shortest
     }
 
-    pub fn set_title(&mut self, title: String) {
+    fn set_title(&mut self, title: String) {
         if title != self.title {
             self.window.set_title(&title);
             self.title = title;
@@ -128,34 +134,19 @@ impl Screen {
         Ok(None)
     }
 
-    pub fn frame(&mut self, mut show: impl FnMut(&mut egui::Ui, &mut egui_wgpu::Renderer)) -> Result<()> {
+    pub fn frame(&mut self, panels: &mut Panels) -> Result<()> {
         self.last_frame = Instant::now();
+        self.set_title(panels.title());
         let Some(image) = self.acquire()? else { return Ok(()) };
-        let (context, (device, queue)) = (self.input.egui_ctx().clone(), (&self.gpu.device, &self.gpu.queue));
-        let mut output = context.run_ui(self.input.take_egui_input(&self.window), |ui| show(ui, &mut self.painter));
+        let output = self.canvas.frame(panels, self.input.take_egui_input(&self.window), &image.texture);
         self.wanted = output.viewport_output.get(&egui::ViewportId::ROOT).map_or(IDLE_FRAME, |root| root.repaint_delay);
         self.input.handle_platform_output(&self.window, output.platform_output);
-
-        for (id, deltas) in output.textures_delta.set.drain() {
-            deltas.iter().for_each(|delta| self.painter.update_texture(device, queue, id, delta));
+        if panels.wants_full_screen() != self.full {
+            self.full ^= true;
+            self.window.set_fullscreen(self.full.then_some(winit::window::Fullscreen::Borderless(None)));
         }
-        let shapes = context.tessellate(output.shapes, output.pixels_per_point);
-        let size_in_pixels = [self.config.width, self.config.height];
-        let screen = egui_wgpu::ScreenDescriptor { size_in_pixels, pixels_per_point: output.pixels_per_point };
-        let mut encoder = self.gpu.encoder();
-        let uploads = self.painter.update_buffers(device, queue, &mut encoder, &shapes, &screen);
-        let attachment = wgpu::RenderPassColorAttachment {
-            view: &image.texture.create_view(&Default::default()),
-            depth_slice: None,
-            resolve_target: None,
-            ops: wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::BLACK), store: wgpu::StoreOp::Store },
-        };
-        let pass = wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() };
-        self.painter.render(&mut encoder.begin_render_pass(&pass).forget_lifetime(), &shapes, &screen);
-        self.gpu.submit(uploads.into_iter().chain([encoder.finish()]));
         self.window.pre_present_notify();
-        queue.present(image);
-        output.textures_delta.free.drain().for_each(|id| self.painter.free_texture(&id));
+        self.gpu.queue.present(image);
         Ok(())
     }
 }

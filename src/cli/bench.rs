@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::rows::Session;
 use super::table::row;
-use super::{Options, check_folder, results, sweep};
+use super::{Options, check_folder, frames, results, sweep};
 use crate::error::{Error, Result};
 use crate::formats::write_atomically;
 use crate::measure::bench::{Measured, measure};
@@ -27,6 +27,15 @@ pub struct Arguments {
     /// Also write the results as a page of Markdown
     #[arg(long, value_name = "FILE.md", conflicts_with = "sweep")]
     page: Option<PathBuf>,
+    /// Time the window's frames instead, off screen [default scenes: the gallery]
+    #[arg(long, conflicts_with_all = ["sweep", "page"])]
+    frames: bool,
+    /// Of that window
+    #[arg(long, value_name = "WxH", default_value = "1920x1080", value_parser = super::pixels, requires = "frames")]
+    size: [u32; 2],
+    /// Where to save the last frame of each scene
+    #[arg(long, value_name = "FOLDER", requires = "frames")]
+    pictures: Option<PathBuf>,
 }
 
 fn seconds(text: &str) -> Result<Duration, String> {
@@ -58,6 +67,10 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
     if let Some(sweep) = &arguments.sweep {
         let [scene] = &arguments.scenes[..] else { return Err(Error::Input("--sweep takes exactly one scene".into())) };
         return sweep::run(scene, sweep, arguments.out.as_deref(), arguments.seconds, options);
+    }
+    if arguments.frames {
+        let scenes = options.open_all(&arguments.scenes, |name| !name.starts_with("bench/"))?;
+        return frames::run(&scenes, arguments.size, arguments.seconds, arguments.pictures.as_deref(), options);
     }
     let scenes = options.open_all(&arguments.scenes, |name| name.starts_with("bench/"))?;
     arguments.page.as_deref().map(check_folder).transpose()?;

@@ -1,6 +1,7 @@
 //! The command line. Results go to standard output, and everything else to standard error.
 
 mod bench;
+mod frames;
 mod info;
 mod precision;
 mod results;
@@ -52,7 +53,11 @@ enum Command {
     /// Measure the error of each type of number or, given scenes, of each backend
     Precision(precision::Arguments),
     /// List the built-in scenes
-    Scenes,
+    Scenes {
+        /// Print a JSON Schema of scene files instead, for editors
+        #[arg(long)]
+        schema: bool,
+    },
     /// List the adapters, the backends and the energy sensors
     Info {
         /// Also measure what the processor and the GPU can do at best
@@ -86,6 +91,12 @@ impl ValueEnum for Wish {
             Self::Auto => Some(PossibleValue::new("auto").help("Whichever meets --goal best in a trial")),
         }
     }
+}
+
+fn pixels(text: &str) -> Result<[u32; 2], String> {
+    let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=16384).contains(side));
+    let size = text.split_once(['x', 'X', '×', ',']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    size.ok_or_else(|| "expected a width and a height up to 16384, such as 1280x720".into())
 }
 
 fn watts(text: &str) -> Result<f64, String> {
@@ -181,7 +192,8 @@ pub fn main() -> ExitCode {
         (Some(Command::Run(arguments)), _) => run::run(&arguments, &options),
         (Some(Command::Bench(arguments)), _) => bench::run(&arguments, &options),
         (Some(Command::Verify(arguments)), _) => verify::run(&arguments, &options),
-        (Some(Command::Scenes), _) => scenes::run(&options),
+        (Some(Command::Scenes { schema: true }), _) => print(format!("{:#}", crate::scene::schema())),
+        (Some(Command::Scenes { .. }), _) => scenes::run(&options),
         (Some(Command::Precision(arguments)), _) => precision::run(&arguments, &options),
         (Some(Command::Info { measure }), _) => info::run(measure, &options),
     };
@@ -198,7 +210,7 @@ fn window(scene: Option<&Path>, options: &Options) -> Result<()> {
     let scene = options.open(scene.unwrap_or(crate::app::FIRST_SCENE.as_ref()))?;
     let (machine, wish) = (options.machine(), options.one_backend("the window starts on one")?);
     let backend = if let Some(Wish::For(backend)) = wish { Some(backend) } else { None };
-    let (simulation, goal) = (Simulation::new(scene, machine.clone(), backend)?, options.goal);
+    let (simulation, goal) = (Simulation::fitted(scene, machine.clone(), backend)?, options.goal);
     crate::app::run(simulation, options.meter(&machine), (wish == Some(Wish::Auto)).then_some(goal))
 }
 

@@ -1,5 +1,6 @@
 //! What the commands that go through scenes and backends share.
 
+use std::sync::Arc;
 use std::time::Instant;
 
 use serde::Serialize;
@@ -31,6 +32,15 @@ pub enum Outcome<T> {
     Skipped { skipped: String },
 }
 
+impl<T> Outcome<T> {
+    pub fn of(result: Result<T>) -> Result<Self> {
+        match result {
+            Err(Error::Unavailable(skipped)) => Ok(Self::Skipped { skipped }),
+            result => result.map(Self::Ran),
+        }
+    }
+}
+
 impl<T> Row<T> {
     pub fn ran(&self) -> Option<&T> {
         if let Outcome::Ran(result) = &self.outcome { Some(result) } else { None }
@@ -49,13 +59,13 @@ impl<T> Row<T> {
 pub struct Session<'a> {
     pub options: &'a Options,
     pub machine: Machine,
-    pub meter: Meter,
+    pub meter: Arc<Meter>,
 }
 
 impl<'a> Session<'a> {
     pub fn new(options: &'a Options) -> Self {
         let machine = options.machine();
-        Self { meter: options.meter(&machine), machine, options }
+        Self { meter: options.meter(&machine).into(), machine, options }
     }
 
     /// Loads `scene`, and returns what runs `work` on a backend. That is given the time at which loading would have begun.
@@ -75,11 +85,7 @@ impl<'a> Session<'a> {
                 Wish::Auto => auto.insert(auto::choose(launch, &self.meter, self.options.goal)?).backend,
             };
             let began = Instant::now() - loading;
-            let outcome = match launch(backend).and_then(|mut simulation| work(&mut simulation, began)) {
-                Ok(result) => Outcome::Ran(result),
-                Err(Error::Unavailable(skipped)) => Outcome::Skipped { skipped },
-                Err(error) => return Err(error),
-            };
+            let outcome = Outcome::of(launch(backend).and_then(|mut simulation| work(&mut simulation, began)))?;
             Ok(Row { scene: scene.name().into(), backend: wish.name(), auto, outcome })
         })
     }

@@ -11,11 +11,11 @@ use crate::error::{Error, Result};
 use crate::measure::auto;
 use crate::models::Observables;
 use crate::patterns::Backend;
-use crate::render;
+use crate::render::Renderer;
+use crate::render::film::Film;
 use crate::sim::Simulation;
 
 const DEFAULT_STEPS: u64 = 100;
-const IMAGE_SIZE: [u32; 2] = [1920, 1080];
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -35,6 +35,15 @@ pub struct Arguments {
     /// Draw the last state
     #[arg(long, value_name = "FILE.png")]
     image: Option<PathBuf>,
+    /// Draw the run: as .mp4, .mov, .mkv or .webm through ffmpeg, or as PNG frames in a folder
+    #[arg(long, value_name = "VIDEO|FOLDER")]
+    record: Option<PathBuf>,
+    /// Steps from one frame to the next
+    #[arg(long, value_name = "N", requires = "record", default_value = "1")]
+    record_every: NonZeroU64,
+    /// Of an image or a recording
+    #[arg(long, value_name = "WxH", default_value = "1920x1080", value_parser = super::pixels)]
+    size: [u32; 2],
 }
 
 pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
@@ -69,12 +78,16 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
             return Err(Error::in_file(path.display(), "an image is written as .png"));
         }
         check_folder(path)?;
-        machine.gpu()?;
     }
+    let draws = arguments.image.is_some() || arguments.record.is_some();
+    let mut renderer = draws.then(|| Renderer::new(machine.gpu()?, arguments.size)).transpose()?;
+    arguments.record.as_deref().map(check_folder).transpose()?;
+    let mut film = arguments.record.as_ref().map(|path| Film::start(path, arguments.size)).transpose()?;
 
     let steps = arguments.steps.unwrap_or(if simulation.loaded().model.finishes() { u64::MAX } else { DEFAULT_STEPS });
-    let [switch_every, observe_every] =
-        [arguments.switch_every, arguments.observe_every].map(|every| every.map_or(u64::MAX, u64::from));
+    let intervals @ [switch_every, observe_every, record_every] =
+        [arguments.switch_every, arguments.observe_every, film.as_ref().map(|_| arguments.record_every)]
+            .map(|every| every.map_or(u64::MAX, u64::from));
     let (start, mut trace) = (simulation.step(), Vec::new());
     loop {
         let done = simulation.step() - start;
@@ -84,6 +97,9 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
             entry.extend(simulation.observables()?.into_iter().filter(|(_, value)| !value.is_array()));
             trace.push(entry);
         }
+        if let (Some(film), Some(renderer), 0) = (&mut film, &mut renderer, done % record_every) {
+            film.add(&renderer.shoot(&mut simulation)?, 1)?;
+        }
         if done == steps || simulation.finished() {
             break;
         }
@@ -91,17 +107,17 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
         if backend != simulation.backend() {
             simulation.switch(backend)?;
         }
-        simulation
-            .run((steps - done).min(switch_every - done % switch_every).min(observe_every - done % observe_every))?;
+        simulation.run(intervals.into_iter().map(|every| every - done % every).fold(steps - done, u64::min))?;
     }
 
     let observables = simulation.observables()?;
     if let Some(path) = &arguments.save {
         simulation.save(path)?;
     }
-    if let Some(path) = &arguments.image {
-        render::save_png(&mut simulation, IMAGE_SIZE, path)?;
+    if let (Some(path), Some(renderer)) = (&arguments.image, &mut renderer) {
+        renderer.shoot(&mut simulation)?.save(path)?;
     }
+    film.map(Film::finish).transpose()?;
     let on_gpu = backends.iter().copied().find(|&backend| backend != Backend::Cpu);
     let mut report = json!({
         "scene": simulation.scene().name(),

@@ -8,6 +8,9 @@ use super::profile::Label;
 use super::shader::{Resource, Shader};
 use crate::error::{Error, Result};
 
+/// Past this many, those that are not in use are dropped. Every rule that is tried makes some more.
+const KEPT_PROGRAMS: usize = 2048;
+
 #[derive(Clone)]
 pub struct Kernel {
     pub(super) program: Arc<Program>,
@@ -42,7 +45,11 @@ impl Kernel {
             Some(program) => program,
             None => {
                 let program = Arc::new(gpu.guarded(|| compile(shader, entry, source))?);
-                gpu.shared.programs.lock().unwrap().insert(key, program.clone());
+                let mut programs = gpu.shared.programs.lock().unwrap();
+                if programs.len() >= KEPT_PROGRAMS {
+                    programs.retain(|_, program| Arc::strong_count(program) > 1);
+                }
+                programs.insert(key, program.clone());
                 program
             }
         };

@@ -13,6 +13,8 @@ mod timeline;
 pub(crate) mod tracer;
 
 use std::collections::HashMap;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, RwLock};
 use std::time::{Duration, Instant};
 
@@ -30,6 +32,9 @@ use crate::error::{Error, Result};
 
 /// The smallest binding limit that may be forced.
 const SMALLEST_BINDING_LIMIT: u64 = 1024;
+
+/// For an answer from a device that may have gone.
+const PATIENCE: Duration = Duration::from_secs(10);
 
 /// How to choose and open a device.
 #[derive(Debug, Clone, Default)]
@@ -64,6 +69,7 @@ struct Shared {
     programs: Mutex<HashMap<u128, Arc<kernel::Program>>>,
     /// The first error that no scope caught.
     fault: Mutex<Option<String>>,
+    lost: AtomicBool,
     /// Held for writing while a surface is reconfigured, which wgpu refuses if another thread submits.
     submissions: RwLock<()>,
 }
@@ -82,7 +88,9 @@ impl Gpu {
             }
         }
         let adapter = adapters.into_iter().next().ok_or_else(|| {
-            Error::Unavailable("no Vulkan, Metal or Direct3D 12 adapter was found; `--backend cpu` needs none".into())
+            Error::Unavailable(
+                "no Vulkan, Metal or Direct3D 12 adapter was found; `run --backend cpu` needs none".into(),
+            )
         })?;
         let caps = Caps::of(&adapter);
         Self::on(instance, adapter, caps)?.with_binding_limit(options.binding_limit)
@@ -108,8 +116,11 @@ impl Gpu {
                 shared.fault.lock().unwrap().get_or_insert(message);
             }
         };
-        let lost = report.clone();
-        device.set_device_lost_callback(move |_, message| lost(format!("the device was lost: {message}")));
+        let weak = Arc::downgrade(&shared);
+        device.set_device_lost_callback(move |_, message| {
+            log::warn!("the device was lost: {message}");
+            weak.upgrade().inspect(|shared| shared.lost.store(true, Ordering::Relaxed));
+        });
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| report(error.to_string())));
         let binding_limit = caps.largest_binding();
         Ok(Self { instance, adapter, device, queue, caps: Arc::new(caps), binding_limit, shared })
@@ -144,6 +155,27 @@ impl Gpu {
         }
     }
 
+    pub(crate) fn is_lost(&self) -> bool {
+        self.shared.lost.load(Ordering::Relaxed)
+    }
+
+    /// wgpu panics if it is the one to find that the device has gone.
+    pub(crate) fn unless_lost<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let outcome = (!self.is_lost()).then(|| catch_unwind(AssertUnwindSafe(work)));
+        if !matches!(outcome, Some(Ok(Ok(_)))) {
+            // A loss may only be announced once the queue has drained.
+            let drain = wgpu::PollType::Wait { submission_index: None, timeout: Some(PATIENCE) };
+            _ = catch_unwind(AssertUnwindSafe(|| self.device.poll(drain)));
+        }
+        match outcome.filter(|_| !self.is_lost()) {
+            Some(outcome) => outcome.unwrap_or_else(|panic| resume_unwind(panic)),
+            None => Err(Error::Failed(format!(
+                "{} stopped answering: its driver was reset, or it was removed",
+                self.name()
+            ))),
+        }
+    }
+
     /// Fails if the device has reported an error since the last call.
     pub(crate) fn check(&self) -> Result<()> {
         let fault = self.shared.fault.lock().unwrap().take();
@@ -172,6 +204,15 @@ impl Gpu {
         staging: &wgpu::Buffer,
         read: impl FnOnce(&[u8]) -> T,
     ) -> Result<T> {
+        self.unless_lost(|| self.wait_for(encoder, staging, read))
+    }
+
+    fn wait_for<T>(
+        &self,
+        encoder: wgpu::CommandEncoder,
+        staging: &wgpu::Buffer,
+        read: impl FnOnce(&[u8]) -> T,
+    ) -> Result<T> {
         let failed = |error: &dyn std::fmt::Display| Error::Failed(format!("the GPU stopped answering: {error}"));
         let (mapped, answer) = std::sync::mpsc::channel();
         encoder.map_buffer_on_submit(staging, wgpu::MapMode::Read, .., move |result| _ = mapped.send(result));
@@ -183,7 +224,7 @@ impl Gpu {
             && self.device.poll(wgpu::PollType::Poll).is_ok_and(|status| !status.is_queue_empty())
         {}
         self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None }).map_err(|error| failed(&error))?;
-        let answer = answer.recv();
+        let answer = answer.recv_timeout(PATIENCE);
         let value = staging.get_mapped_range(..).map(|view| read(&view));
         if value.is_ok() {
             staging.unmap();

@@ -15,6 +15,7 @@ use std::sync::{Arc, Mutex};
 
 pub use array::STATE_KEYS;
 pub use cellular::NUMBERS;
+pub use cellular::custom::{FieldModel, kind as custom_kind};
 use glam::{Vec2, Vec3};
 pub use graph::{DIRECTED, Nodes};
 pub use mixed::wildfire::{HEIGHTS, WIND_DIRECTION};

@@ -9,7 +9,7 @@ use super::{Diagram, Model, Observables, Picture, State, Touch};
 use crate::error::{Error, Result};
 use crate::formats::write_atomically;
 use crate::gpu::Gpu;
-use crate::patterns::{Canonical, Cost, Difference, Gaps, Held, Pattern, Progress, Stepper, Unit};
+use crate::patterns::{Backend, Canonical, Cost, Difference, Gaps, Held, Pattern, Progress, Stepper, Unit};
 
 /// A copy of a canonical state in the host's memory.
 pub type Kept = Arc<dyn Any + Send + Sync>;
@@ -33,6 +33,7 @@ pub trait Launch: Send + Sync {
     /// The work in a step, or in a whole run if the model finishes, and what it counts.
     fn work(&self) -> (u64, &'static str);
     fn pattern_name(&self) -> &'static str;
+    fn has_form(&self, backend: Backend) -> bool;
     fn cost(&self, state: &Kept, unit: Option<Unit>) -> Result<Cost>;
     fn gaps(&self, states: [&Kept; 2]) -> Result<Gaps>;
     fn finishes(&self) -> bool;
@@ -47,7 +48,8 @@ pub trait Running: Any + Send {
     fn advance_checked(&mut self, steps: u64) -> Result<(Progress, Check)>;
     fn observe(&mut self) -> Result<Observables>;
     fn picture(&mut self, gpu: &Gpu) -> Result<Picture>;
-    fn keep(&mut self) -> Result<Kept>;
+    /// With its size in bytes.
+    fn keep(&mut self) -> Result<(Kept, usize)>;
     /// Hands `take` the parts of the canonical state.
     fn with_parts(&mut self, take: &mut dyn FnMut(&[&[u8]])) -> Result<()>;
     fn save(&mut self, path: &Path, format: &str) -> Result<()>;
@@ -117,6 +119,10 @@ impl<M: Model> Launch for M {
         M::Pattern::NAME
     }
 
+    fn has_form(&self, backend: Backend) -> bool {
+        self.pattern().has_form(backend)
+    }
+
     fn cost(&self, state: &Kept, unit: Option<Unit>) -> Result<Cost> {
         Ok(self.pattern().cost(state.downcast_ref().ok_or_else(other)?, unit))
     }
@@ -169,8 +175,10 @@ impl<M: Model> Running for Run<M> {
         self.model.picture(gpu, resident)
     }
 
-    fn keep(&mut self) -> Result<Kept> {
-        Ok(Arc::new(self.state()?))
+    fn keep(&mut self) -> Result<(Kept, usize)> {
+        let state = self.state()?;
+        let bytes = state.parts().iter().map(|part| part.len()).sum();
+        Ok((Arc::new(state), bytes))
     }
 
     fn with_parts(&mut self, take: &mut dyn FnMut(&[&[u8]])) -> Result<()> {

@@ -119,6 +119,11 @@ pub trait Pattern: Clone + Send + Sync + 'static {
     /// The work in one step or, for a pattern that finishes, in one whole run.
     fn work(&self) -> u64;
 
+    /// Whether the backend has a way to do this work at all.
+    fn has_form(&self, _backend: Backend) -> bool {
+        true
+    }
+
     fn on_cpu(&self, state: Self::State) -> Box<dyn Stepper<Self>>;
     fn on_gpu(&self, gpu: &Gpu, unit: Unit, state: Self::Resident) -> Result<Box<dyn Stepper<Self>>>;
     fn upload(&self, gpu: &Gpu, state: &Self::State) -> Result<Self::Resident>;

@@ -1,9 +1,14 @@
 //! Where the viewer stands: over a flat world, or in orbit around a box.
 
 use glam::{Vec2, Vec3};
+use toml::Value;
+
+use crate::models::settings::Key;
+use crate::scene::{Loaded, ORBIT, PAN, ZOOM};
 
 /// The distance to the image plane, in heights of the picture.
 const FOCAL_LENGTH: f32 = 1.7;
+const STEEPEST: f32 = 89.0;
 
 /// Lengths on screen are in heights of the picture, so a view survives a change of size.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -12,15 +17,15 @@ pub struct Camera {
     zoom: f32,
     /// From the world's middle to the picture's, at zoom 1.
     pan: Vec2,
-    yaw: f32,
-    pitch: f32,
+    /// In degrees, around the world and above it.
+    orbit: Vec2,
     /// The body whose view of a galaxy the overlay shows.
     pub picked: u32,
 }
 
 impl Default for Camera {
     fn default() -> Self {
-        Self { zoom: 1.0, pan: Vec2::ZERO, yaw: 0.55, pitch: 0.38, picked: 0 }
+        Self { zoom: 1.0, pan: Vec2::ZERO, orbit: Vec2::new(32.0, 22.0), picked: 0 }
     }
 }
 
@@ -41,6 +46,29 @@ pub struct Perspective {
 }
 
 impl Camera {
+    /// Where the scene puts it.
+    pub fn of(loaded: &Loaded) -> Self {
+        let pair = |key: &Key| {
+            let value = loaded.settings.peek(key).ok()??;
+            let numbers = value.as_array().cloned().unwrap_or(vec![value]);
+            Some(Vec2::new(numbers.first()?.as_float()? as f32, numbers[1.min(numbers.len() - 1)].as_float()? as f32))
+        };
+        let Self { zoom, pan, orbit, picked } = Self::default();
+        let orbit = pair(&ORBIT).unwrap_or(orbit);
+        let orbit = orbit.with_y(orbit.y.clamp(-STEEPEST, STEEPEST));
+        Self { zoom: pair(&ZOOM).map_or(zoom, |zoom| zoom.x), pan: pair(&PAN).unwrap_or(pan), orbit, picked }
+    }
+
+    /// The keys that put it here.
+    pub fn keys(&self) -> [(&'static Key, Value); 3] {
+        let pair = |pair: Vec2| Value::from(pair.as_dvec2().to_array().to_vec());
+        [
+            (&ZOOM, f64::from(self.zoom).into()),
+            (&PAN, pair(self.pan.clamp_length_max(99.0))),
+            (&ORBIT, pair(self.orbit)),
+        ]
+    }
+
     /// Moves the world with the pointer.
     pub fn pan(&mut self, by: Vec2) {
         self.pan = (self.pan - by / self.zoom).clamp_length_max(4.0);
@@ -54,8 +82,8 @@ impl Camera {
     }
 
     pub fn orbit(&mut self, by: Vec2) {
-        self.yaw -= 3.0 * by.x;
-        self.pitch = (self.pitch + 3.0 * by.y).clamp(-1.55, 1.55);
+        self.orbit =
+            Vec2::new((self.orbit.x - 170.0 * by.x) % 360.0, (self.orbit.y + 170.0 * by.y).clamp(-STEEPEST, STEEPEST));
     }
 
     /// `fill` is the share of the picture that the world takes at zoom 1.
@@ -91,8 +119,8 @@ impl Camera {
                 (Vec3::new(flat.centre.x, world.y - flat.centre.y, height), flat.pixels_per_unit * height);
             return Perspective { eye, right: Vec3::X, down: -Vec3::Y, forward: -Vec3::Z, focal_length };
         }
-        let forward =
-            -Vec3::new(self.pitch.cos() * self.yaw.sin(), self.pitch.sin(), self.pitch.cos() * self.yaw.cos());
+        let [yaw, pitch] = self.orbit.to_array().map(f32::to_radians);
+        let forward = -Vec3::new(pitch.cos() * yaw.sin(), pitch.sin(), pitch.cos() * yaw.cos());
         let right = forward.cross(Vec3::Y).normalize();
         let down = forward.cross(right);
         let distance = 1.02 * FOCAL_LENGTH * world.length() * (pixels.y / pixels.x).max(1.0);

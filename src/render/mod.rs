@@ -4,6 +4,7 @@
 //! drawing read split arrays as any kernel does.
 
 mod camera;
+pub mod film;
 mod land;
 pub mod palette;
 mod png;
@@ -12,10 +13,10 @@ mod spheres;
 use bytemuck::{Pod, Zeroable};
 pub use camera::{Camera, Flat};
 use glam::{UVec2, Vec3};
-pub use png::save_png;
+pub use png::Shot;
 pub use spheres::line_of_sight;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::gpu::{Array, Gpu, Pass, Shader, Stopwatch};
 use crate::models::settings::{Holds, Key};
 use crate::models::{COLOUR, CUT, Nodes, OVERLAY, Picture, TRAILS};
@@ -28,9 +29,9 @@ const GLOW_BLOCK: u32 = 6;
 
 /// The `view` keys.
 pub struct Look {
-    palette: String,
+    pub palette: String,
     /// The place of `view.colour` among its choices.
-    colouring: u32,
+    pub colouring: u32,
     cut: f32,
     trails: bool,
     pub overlay: bool,
@@ -81,7 +82,7 @@ struct View {
 pub struct Renderer {
     gpu: Gpu,
     size: UVec2,
-    pub texture: wgpu::Texture,
+    texture: wgpu::Texture,
     pub target: wgpu::TextureView,
     /// Where points and lines are gathered.
     canvas: Array,
@@ -96,6 +97,33 @@ pub struct Renderer {
     pub stopwatch: Stopwatch,
 }
 
+/// One that a [`Shot`] can be taken of.
+pub fn texture(
+    gpu: &Gpu,
+    [width, height]: [u32; 2],
+    format: wgpu::TextureFormat,
+    usage: wgpu::TextureUsages,
+) -> Result<wgpu::Texture> {
+    let largest = gpu.caps.limits.max_texture_dimension_2d;
+    if width.max(height) > largest {
+        return Err(Error::Input(format!(
+            "{width}×{height} is too large; {} draws up to {largest} pixels a side",
+            gpu.name()
+        )));
+    }
+    let descriptor = wgpu::TextureDescriptor {
+        label: Some("picture"),
+        size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage: usage | wgpu::TextureUsages::COPY_SRC,
+        view_formats: &[],
+    };
+    gpu.guarded(|| Ok(gpu.device.create_texture(&descriptor)))
+}
+
 fn glow_blocks(size: UVec2) -> u32 {
     size.x.div_ceil(GLOW_BLOCK) * size.y.div_ceil(GLOW_BLOCK)
 }
@@ -104,18 +132,8 @@ impl Renderer {
     pub fn new(gpu: &Gpu, size: [u32; 2]) -> Result<Self> {
         // The canvas is as large as the screen, whatever limit is forced on the simulation.
         let gpu = gpu.clone().with_binding_limit(None)?;
-        let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
-            label: Some("picture"),
-            size: wgpu::Extent3d { width: size[0], height: size[1], depth_or_array_layers: 1 },
-            mip_level_count: 1,
-            sample_count: 1,
-            dimension: wgpu::TextureDimension::D2,
-            format: wgpu::TextureFormat::Rgba8Unorm,
-            usage: wgpu::TextureUsages::STORAGE_BINDING
-                | wgpu::TextureUsages::TEXTURE_BINDING
-                | wgpu::TextureUsages::COPY_SRC,
-            view_formats: &[],
-        });
+        let usage = wgpu::TextureUsages::STORAGE_BINDING | wgpu::TextureUsages::TEXTURE_BINDING;
+        let texture = texture(&gpu, size, wgpu::TextureFormat::Rgba8Unorm, usage)?;
         Ok(Self {
             size: size.into(),
             target: texture.create_view(&Default::default()),

@@ -45,7 +45,6 @@ pub fn colour(palette: &str, share: f32) -> [u8; 3] {
         "plasma" => colorous::PLASMA,
         "viridis" => colorous::VIRIDIS,
         "cividis" => colorous::CIVIDIS,
-        "turbo" => colorous::TURBO,
         _ => {
             let stops: &[[f32; 3]] = if palette == "stars" { &STARS } else { &ICE };
             let place = share.clamp(0.0, 1.0) * (stops.len() - 1) as f32;

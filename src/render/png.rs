@@ -7,38 +7,59 @@ use image::ImageEncoder;
 use super::{Camera, Look, Renderer};
 use crate::error::Result;
 use crate::formats::write_atomically;
+use crate::gpu::Gpu;
 use crate::models::Picture;
 use crate::sim::Simulation;
 
-impl Renderer {
-    /// The last picture drawn, as rows of red, green and blue.
-    fn pixels(&self) -> Result<Vec<u8>> {
-        let [width, height] = self.size();
+pub struct Shot {
+    pub size: [u32; 2],
+    /// Red, green and blue, row by row.
+    pub pixels: Vec<u8>,
+}
+
+impl Shot {
+    /// Waits for whatever draws `texture`, which has four bytes a pixel.
+    pub fn of(gpu: &Gpu, texture: &wgpu::Texture) -> Result<Self> {
+        let size @ [width, height] = [texture.width(), texture.height()];
         let pitch = (4 * width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-        let (staging, mut encoder) = (self.gpu.staging(u64::from(pitch) * u64::from(height)), self.gpu.encoder());
+        let (staging, mut encoder) = (gpu.staging(u64::from(pitch) * u64::from(height)), gpu.encoder());
         let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(pitch), rows_per_image: None };
         let destination = wgpu::TexelCopyBufferInfo { buffer: &staging, layout };
-        encoder.copy_texture_to_buffer(self.texture.as_image_copy(), destination, self.texture.size());
-        self.gpu.finish(encoder, &staging, |bytes| {
-            let pixels = bytes.chunks(pitch as usize).flat_map(|row| row.chunks(4).take(width as usize));
-            pixels.flat_map(|pixel| &pixel[..3]).copied().collect()
+        encoder.copy_texture_to_buffer(texture.as_image_copy(), destination, texture.size());
+        let order = if texture.format().remove_srgb_suffix() == wgpu::TextureFormat::Bgra8Unorm {
+            [2, 1, 0]
+        } else {
+            [0, 1, 2]
+        };
+        gpu.finish(encoder, &staging, |bytes| {
+            let pixels = bytes.chunks(pitch as usize).flat_map(|row| &row.as_chunks::<4>().0[..width as usize]);
+            Self {
+                size,
+                pixels: Vec::from_iter(pixels.map(|pixel| order.map(|channel| pixel[channel]))).into_flattened(),
+            }
+        })
+    }
+
+    pub fn save(&self, path: &Path) -> Result<()> {
+        write_atomically(path, |out| {
+            let (encoder, [width, height]) = (image::codecs::png::PngEncoder::new(out), self.size);
+            encoder
+                .write_image(&self.pixels, width, height, image::ExtendedColorType::Rgb8)
+                .map_err(std::io::Error::other)
         })
     }
 }
 
-/// Draws the present state as the window would show it, once any layout has settled.
-pub fn save_png(simulation: &mut Simulation, size: [u32; 2], path: &Path) -> Result<()> {
-    let mut renderer = Renderer::new(simulation.machine().gpu()?, size)?;
-    let picture = simulation.picture()?;
-    while let Picture::Network(nodes) = &picture
-        && nodes.layout.is_moving()
-    {
-        nodes.layout.advance(10)?;
+impl Renderer {
+    /// Draws the present state as the window would show it, once any layout has settled.
+    pub fn shoot(&mut self, simulation: &mut Simulation) -> Result<Shot> {
+        let picture = simulation.picture()?;
+        while let Picture::Network(nodes) = &picture
+            && nodes.layout.is_moving()
+        {
+            nodes.layout.advance(10)?;
+        }
+        self.draw(&picture, &Camera::of(simulation.loaded()), &Look::of(simulation.loaded()))?;
+        Shot::of(&self.gpu, &self.texture)
     }
-    renderer.draw(&picture, &Camera::default(), &Look::of(simulation.loaded()))?;
-    let pixels = renderer.pixels()?;
-    write_atomically(path, |out| {
-        let encoder = image::codecs::png::PngEncoder::new(out);
-        encoder.write_image(&pixels, size[0], size[1], image::ExtendedColorType::Rgb8).map_err(std::io::Error::other)
-    })
 }

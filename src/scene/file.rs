@@ -6,7 +6,7 @@ use toml::de::{DeTable, DeValue};
 use toml::{Table, Value};
 
 use super::resume::Resume;
-use super::{ABOUT, BACKEND, FILE, FORMAT_VERSION, KIND, PALETTE, SPEED, Scene, TITLE, VERSION};
+use super::{ABOUT, BACKEND, FILE, FORMAT_VERSION, KIND, Scene, TITLE, VERSION, VIEW_KEYS};
 use crate::error::{Error, Result};
 use crate::formats;
 use crate::models::STATE_KEYS;
@@ -58,7 +58,7 @@ impl Scene {
             settings.is_used(name)
                 && !(self.kind.state_is_whole && name.starts_with("start.") && !STATE_KEYS.contains(&name))
         };
-        for key in self.kind.keys.iter().chain(&[&PALETTE, &SPEED]).filter(|key| needed(key.name)) {
+        for key in self.kind.keys.iter().chain(&VIEW_KEYS).filter(|key| needed(key.name)) {
             values.extend(settings.peek(key)?.map(|value| (key.name, value)));
         }
         if let Some(file) = self.file.as_ref().filter(|_| !self.kind.state_is_whole) {

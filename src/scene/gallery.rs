@@ -14,6 +14,11 @@ pub fn built_in() -> Vec<&'static str> {
     std::iter::once(&SCENES).chain(SCENES.dirs()).flat_map(names).collect()
 }
 
+/// Those that are for showing.
+pub fn gallery() -> impl Iterator<Item = &'static str> {
+    built_in().into_iter().filter(|name| !name.contains('/'))
+}
+
 pub fn source(name: &str) -> Option<&'static str> {
     SCENES.get_file(format!("{name}.toml"))?.contents_utf8()
 }

@@ -3,25 +3,28 @@
 mod file;
 mod gallery;
 mod resume;
+mod schema;
+mod size;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::ValueEnum;
-pub use gallery::built_in;
+pub use gallery::{built_in, gallery};
 use resume::Resume;
+pub use schema::schema;
 use toml::Value;
 
 use crate::error::{Error, Result};
 use crate::formats::{self, Data};
 use crate::models::settings::{EDIT, Entry, Holds, Key, OVERRIDE, Settings, is_override};
-use crate::models::{DIRECTED, FRAME, HEIGHTS, Input, KINDS, Kind, Launch, Memo};
+use crate::models::{DIRECTED, FRAME, FieldModel, HEIGHTS, Input, KINDS, Kind, Launch, Memo, custom_kind};
 use crate::patterns::Backend;
 
 /// The scene format that this release writes, and the newest that it reads.
 const FORMAT_VERSION: i64 = 1;
 
-pub const PALETTES: &[&str] = &["magma", "inferno", "plasma", "viridis", "cividis", "turbo", "ice", "stars"];
+pub const PALETTES: &[&str] = &["magma", "inferno", "plasma", "viridis", "cividis", "ice", "stars"];
 
 const VERSION: Key = Key::new("version", Holds::Whole(1, i64::MAX), "The version of the scene format: 1.");
 const TITLE: Key = Key::new("title", Holds::Text, "The name shown in the window. Default: the file's name.");
@@ -37,15 +40,42 @@ pub const SPEED: Key = Key::new(
     Holds::Number(0.0, 1e9),
     "Steps a second in the window; 0 is as fast as possible. Default 60.",
 );
+pub const ZOOM: Key = Key::new("view.zoom", Holds::Number(0.2, 16384.0), "1 fits the world in the picture. Default 1.");
+pub const PAN: Key = Key::new(
+    "view.pan",
+    Holds::Axes(&Holds::Number(-100.0, 100.0)),
+    "From the world's middle to the picture's, right and down, in heights of the picture at zoom 1. Default 0.",
+);
+pub const ORBIT: Key = Key::new(
+    "view.orbit",
+    Holds::Axes(&Holds::Number(-360.0, 360.0)),
+    "From where a world with depth is seen, in degrees around it and above it. Default [32, 22].",
+);
+const VIEW_KEYS: [&Key; 5] = [&PALETTE, &SPEED, &ZOOM, &PAN, &ORBIT];
 
 /// The keys that every model has.
-pub const COMMON_KEYS: &[&Key] =
-    &[&VERSION, &TITLE, &ABOUT, &BACKEND, &KIND, &FILE, &PALETTE, &SPEED, &resume::STEP, &resume::STATE];
+pub const COMMON_KEYS: &[&Key] = &[
+    &VERSION,
+    &TITLE,
+    &ABOUT,
+    &BACKEND,
+    &KIND,
+    &FILE,
+    &PALETTE,
+    &SPEED,
+    &ZOOM,
+    &PAN,
+    &ORBIT,
+    &resume::STEP,
+    &resume::STATE,
+];
 
 /// A description of a simulation. Opening one checks its keys and reads its files.
 #[derive(Clone)]
 pub struct Scene {
     name: String,
+    /// What it was opened from.
+    source: Arc<(PathBuf, Vec<String>)>,
     settings: Settings,
     kind: &'static Kind,
     file: Option<DataFile>,
@@ -114,12 +144,9 @@ impl Scene {
         } else {
             (stem, Settings::new(&shown), Some(path.to_owned()))
         };
-        for text in overrides {
-            let (key, entry) = parse_override(text.as_ref())?;
-            settings.entries.insert(key.into(), entry);
-            if key == FILE.name {
-                data_path = settings.optional::<String>(&FILE)?.map(PathBuf::from);
-            }
+        let source = source(path, overrides, &mut settings)?;
+        if settings.entries.get(FILE.name).is_some_and(|entry| entry.origin == OVERRIDE) {
+            data_path = settings.optional::<String>(&FILE)?.map(PathBuf::from);
         }
         if let Some(version) = settings.optional::<i64>(&VERSION)?.filter(|&version| version > FORMAT_VERSION) {
             let cause =
@@ -131,10 +158,51 @@ impl Scene {
         let file = data_path.map(|path| DataFile::read(path, tabular, &settings)).transpose()?;
         let kind = kind(&mut settings, file.as_ref())?;
         let resume = Resume::take(&mut settings)?.map(Arc::new);
-        let mut scene = Self { name, settings, kind, file, heights: None, resume, memo: Arc::default() };
+        let mut scene = Self { name, source, settings, kind, file, heights: None, resume, memo: Arc::default() };
         scene.check()?;
         scene.read_heights(folder)?;
         Ok(scene)
+    }
+
+    /// A scene of your own model. The overrides can set its `world` and `view` keys, and `model.numbers`.
+    pub fn of_model<M: FieldModel>(overrides: &[impl AsRef<str>]) -> Result<Self> {
+        let mut settings = Settings::new(M::NAME);
+        let (source, kind) = (source(Path::new(""), overrides, &mut settings)?, custom_kind::<M>());
+        let scene = Self {
+            name: M::NAME.into(),
+            source,
+            settings,
+            kind,
+            file: None,
+            heights: None,
+            resume: None,
+            memo: Arc::default(),
+        };
+        scene.check().map(|()| scene)
+    }
+
+    /// The same scene as its files now have it.
+    pub(crate) fn reopened(&self) -> Result<Self> {
+        Self::open(&self.source.0, &self.source.1)
+    }
+
+    pub(crate) fn files(&self) -> impl Iterator<Item = &Path> {
+        let own = Some(&*self.source.0).filter(|path| path.extension().is_some());
+        own.into_iter().chain(self.file.iter().chain(&self.heights).map(|file| &*file.path))
+    }
+
+    /// Whether a run of `earlier` can go on under this scene, which is so if only live keys differ.
+    pub(crate) fn continues(&self, earlier: &Self) -> bool {
+        let is_label = |key: &Key| [TITLE.name, ABOUT.name, BACKEND.name].contains(&key.name);
+        let same = |key: &Key| key.is_live() || is_label(key) || self.settings.peek(key) == earlier.settings.peek(key);
+        let same_data = |files: [&Option<DataFile>; 2]| match files {
+            [Some(a), Some(b)] => Arc::ptr_eq(&a.data, &b.data) || a.data == b.data,
+            [a, b] => a.is_none() && b.is_none(),
+        };
+        self.kind.name == earlier.kind.name
+            && self.keys().all(same)
+            && [[&self.file, &earlier.file], [&self.heights, &earlier.heights]].into_iter().all(same_data)
+            && self.resume == earlier.resume
     }
 
     /// A path in the scene file starts from its `folder`.
@@ -236,30 +304,6 @@ impl Scene {
         Ok(scene)
     }
 
-    /// The same scene with a generated world cut down to what the reference can follow in full.
-    pub(crate) fn affordable(&self) -> Result<Self> {
-        self.reduced(1)
-    }
-
-    /// The same with the keys that limit that, such as a side or a count, at most so many times smaller again.
-    pub(crate) fn reduced(&self, divisor: i64) -> Result<Self> {
-        let mut scene = self.clone();
-        if self.file.is_some() || self.resume.is_some() {
-            return Ok(scene);
-        }
-        for (key, most) in self.keys().filter_map(|key| Some((key, (key.affordable? + divisor - 1) / divisor))) {
-            let capped = |value: &Value| Value::from(value.as_integer().unwrap_or(most).min(most));
-            let overridden = self.settings.entries.get(key.name).is_some_and(|entry| entry.origin == OVERRIDE);
-            let value = match self.settings.peek(key)?.filter(|_| !overridden) {
-                Some(Value::Array(values)) => Value::Array(values.iter().map(capped).collect()),
-                Some(value) => capped(&value),
-                None => continue,
-            };
-            scene.settings.set(key.name, value, &self.settings.scene);
-        }
-        Ok(scene)
-    }
-
     pub(crate) fn load(&self) -> Result<Loaded> {
         let name = self.file.as_ref().map(|file| file.path.display().to_string());
         let mut input = Input {
@@ -277,10 +321,20 @@ impl Scene {
         let Input { mut settings, mut notes, .. } = input;
         settings.get(&PALETTE, self.kind.palette.to_owned())?;
         settings.get(&SPEED, 60.0)?;
+        VIEW_KEYS.into_iter().try_for_each(|key| settings.optional::<Value>(key).map(drop))?;
         let idle = self.kind.keys.iter().filter(|key| settings.has(key) && !settings.is_used(key.name));
         notes.extend(idle.map(|key| format!("`{}` has no effect on this start", key.name)));
         Ok(Loaded { model, settings, notes })
     }
+}
+
+/// Applies the overrides.
+fn source(path: &Path, overrides: &[impl AsRef<str>], settings: &mut Settings) -> Result<Arc<(PathBuf, Vec<String>)>> {
+    for text in overrides {
+        let (key, entry) = parse_override(text.as_ref())?;
+        settings.entries.insert(key.into(), entry);
+    }
+    Ok(Arc::new((path.into(), overrides.iter().map(|text| text.as_ref().into()).collect())))
 }
 
 fn parse_override(text: &str) -> Result<(&str, Entry)> {

@@ -20,6 +20,7 @@ pub const STATE: Key = Key::new("resume.state", Holds::Text, "Written by saving:
 const MOST_BYTES: u64 = 10 << 30;
 const MOST_PARTS: usize = 16;
 
+#[derive(PartialEq, Eq)]
 pub struct Resume {
     pub step: u64,
     pub parts: Vec<Vec<u8>>,

@@ -21,6 +21,11 @@ impl Machine {
         Self { options, ..Self::default() }
     }
 
+    /// The same machine, which will open its device afresh.
+    pub(crate) fn reopened(&self) -> Self {
+        Self { gpu: Arc::default(), ..self.clone() }
+    }
+
     /// The same machine, with `rt` held to one tracer.
     pub(crate) fn with_tracer(&self, tracer: Option<Tracer>) -> Self {
         Self { tracer, ..self.clone() }

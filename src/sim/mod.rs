@@ -1,5 +1,6 @@
 //! A running simulation: load, step, switch, observe, save.
 
+mod fit;
 pub(crate) mod machine;
 mod pacer;
 
@@ -36,6 +37,7 @@ pub(crate) struct Snapshot {
     scene: Scene,
     loaded: Loaded,
     pub state: Kept,
+    pub bytes: usize,
     pub step: u64,
     finished: bool,
 }
@@ -43,10 +45,28 @@ pub(crate) struct Snapshot {
 impl Snapshot {
     /// A simulation that goes on from here, apart from any other.
     pub fn resume(&self, machine: &Machine, backend: Backend) -> Result<Simulation> {
-        let Self { scene, loaded, state, step, finished } = self.clone();
+        let Self { scene, loaded, state, step, finished, .. } = self.clone();
         let running = loaded.model.clone().launch(machine.device(backend)?, Origin::Kept(&state))?;
         Ok(Simulation { machine: machine.clone(), scene, loaded, running, backend, step, finished })
     }
+
+    /// The same on `backend` or, if that declines, on the next best.
+    pub fn resume_somehow(&self, machine: &Machine, backend: Backend) -> Result<Simulation> {
+        with_fallback(backend, |backend| self.resume(machine, backend))
+    }
+}
+
+fn with_fallback(preferred: Backend, launch: impl Fn(Backend) -> Result<Simulation>) -> Result<Simulation> {
+    let why = match launch(preferred) {
+        Err(Error::Unavailable(why)) => why,
+        outcome => return outcome,
+    };
+    let mut simulation = match launch(Backend::Gpu) {
+        Err(Error::Unavailable(_)) => launch(Backend::Cpu)?,
+        outcome => outcome?,
+    };
+    simulation.loaded.notes.push(format!("running on {}, since {preferred} is off: {why}", simulation.backend));
+    Ok(simulation)
 }
 
 impl Simulation {
@@ -61,16 +81,7 @@ impl Simulation {
         if backend.is_some() {
             return Self::launch(scene, loaded, machine, preferred);
         }
-        let why = match Self::launch(scene.clone(), loaded.clone(), machine.clone(), preferred) {
-            Err(Error::Unavailable(why)) => why,
-            outcome => return outcome,
-        };
-        let mut simulation = match Self::launch(scene.clone(), loaded.clone(), machine.clone(), Backend::Gpu) {
-            Err(Error::Unavailable(_)) => Self::launch(scene, loaded, machine, Backend::Cpu)?,
-            outcome => outcome?,
-        };
-        simulation.loaded.notes.push(format!("running on {}, since {preferred} is off: {why}", simulation.backend));
-        Ok(simulation)
+        with_fallback(preferred, |backend| Self::launch(scene.clone(), loaded.clone(), machine.clone(), backend))
     }
 
     pub(crate) fn launch(scene: Scene, loaded: Loaded, machine: Machine, backend: Backend) -> Result<Self> {
@@ -126,7 +137,8 @@ impl Simulation {
 
     pub(crate) fn snapshot(&mut self) -> Result<Snapshot> {
         let (scene, loaded) = (self.scene.clone(), self.loaded.clone());
-        Ok(Snapshot { scene, loaded, state: self.running.keep()?, step: self.step, finished: self.finished })
+        let (state, bytes) = self.running.keep()?;
+        Ok(Snapshot { scene, loaded, state, bytes, step: self.step, finished: self.finished })
     }
 
     /// Goes back to the start.
@@ -143,10 +155,17 @@ impl Simulation {
             self.scene = scene;
             return Ok(());
         }
+        self.change(scene)
+    }
+
+    /// Goes on under another scene if the state has a place in it, and otherwise starts that.
+    pub(crate) fn change(&mut self, scene: Scene) -> Result<()> {
         let loaded = scene.load()?;
         // A rule can bring a grid of its own, and then the old state has no place in the new world.
         let same = |key: &&Key| key.is_live() || loaded.settings.peek(key) == self.loaded.settings.peek(key);
-        if key.is_live() && scene.model_keys().iter().filter(|key| key.name.starts_with("world.")).all(same) {
+        if scene.continues(&self.scene)
+            && scene.model_keys().iter().filter(|key| key.name.starts_with("world.")).all(same)
+        {
             self.running =
                 loaded.model.clone().launch(self.machine.device(self.backend)?, Origin::Running(&mut *self.running))?;
             (self.scene, self.loaded) = (scene, loaded);
@@ -217,14 +236,14 @@ impl Simulation {
 
     /// What counts the cost of the model's work on this backend, on any thread.
     pub(crate) fn costing(&mut self) -> Result<impl FnOnce() -> Result<Cost> + Send + use<>> {
-        let (model, state) = (self.loaded.model.clone(), self.running.keep()?);
+        let (model, state) = (self.loaded.model.clone(), self.running.keep()?.0);
         let unit = self.machine.device(self.backend)?.map(|device| device.1);
         Ok(move || model.cost(&state, unit))
     }
 
     /// Where another run of the same model differs from this one.
     pub(crate) fn gaps(&mut self, other: &mut Self) -> Result<Gaps> {
-        self.loaded.model.gaps([&self.running.keep()?, &other.running.keep()?])
+        self.loaded.model.gaps([&self.running.keep()?.0, &other.running.keep()?.0])
     }
 
     pub(crate) fn picture(&mut self) -> Result<Picture> {

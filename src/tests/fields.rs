@@ -96,3 +96,33 @@ fn a_saved_picture_is_a_start() {
     let population = on_cpu(&scene(&file.path, &[])).observables().unwrap()["population"].as_u64().unwrap();
     assert!((30..100).contains(&population), "the bright part of one glider");
 }
+
+struct Drift;
+
+impl crate::FieldModel for Drift {
+    const NAME: &str = "drift";
+    const RADIUS: u32 = 2;
+    const WGSL: &str = "0.25 * own + 0.75 * sum";
+
+    fn weight(dx: i32, dy: i32) -> f32 {
+        f32::from((dx, dy) == (-2, 1))
+    }
+
+    fn start(x: u32, y: u32, [width, _]: [u32; 2]) -> f32 {
+        f32::from(x < width / 2 && y == 3)
+    }
+
+    fn update(own: f64, sum: f64) -> f64 {
+        0.25 * own + 0.75 * sum
+    }
+}
+
+#[test]
+fn a_model_from_outside_runs_on_every_backend() {
+    for (backend, machine) in super::variants().into_iter().filter(|variant| variant.1.tracer != Some(Tracer::Query)) {
+        let scene = crate::Scene::of_model::<Drift>(&["world.size=[20,9]"]).unwrap();
+        let mut simulation = Simulation::new(scene, machine, Some(backend)).unwrap();
+        assert!(simulation.advance_checked(1).unwrap().passes(), "{backend}");
+        assert!((mass(&mut simulation) - 10.0).abs() < 1e-3, "{backend}");
+    }
+}

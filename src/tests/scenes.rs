@@ -124,3 +124,23 @@ fn a_grid_in_a_rule_beats_the_scene_and_starts_it_again() {
     simulation.edit(simulation.scene().model_keys()[0], "B3/S23:T9,9".into()).unwrap();
     assert_eq!((simulation.loaded().model.work().0, simulation.step()), (81, 0));
 }
+
+#[test]
+fn the_schema_matches_the_declarations() {
+    let (path, schema) = (concat!(env!("CARGO_MANIFEST_DIR"), "/docs/scene.schema.json"), crate::scene::schema());
+    if std::env::var_os("TENSORAY_REWRITE_DOCS").is_some() {
+        std::fs::write(path, format!("{schema}\n")).unwrap();
+    }
+    assert_eq!(std::fs::read_to_string(path).unwrap().trim(), schema.to_string());
+    let life = &schema["allOf"][0]["then"]["properties"];
+    assert_eq!(life["start"]["properties"]["density"]["maximum"], 1.0);
+    assert_eq!((&life["view"]["additionalProperties"], &life["title"]), (&false.into(), &true.into()));
+}
+
+#[test]
+fn a_scene_shrinks_by_its_share_unless_the_size_is_the_users() {
+    let work = |name, keys: &[&str]| scene(name, keys).scaled(1.0 / 16.0).unwrap().load().unwrap().model.work().0;
+    assert_eq!([work("life", &[]), work("melt", &[]), work("collision", &[])], [120 * 90, 4 * 8 * 8 * 8, 16384]);
+    assert!(scene("life", &["start.density=0.1"]).may_shrink());
+    assert!(!scene("life", &["world.size=99"]).may_shrink() && !scene("bench/life", &[]).may_shrink());
+}

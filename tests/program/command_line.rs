@@ -163,3 +163,23 @@ fn info_measures_every_ceiling() {
         assert!(numbers.len() >= 9 && numbers.iter().all(|&number| number > 0.0), "{ceilings}");
     }
 }
+
+#[test]
+fn a_run_is_recorded_as_frames_and_never_over_others() {
+    if backends().len() == 1 {
+        return;
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let record = || {
+        let mut command = tensoray();
+        command.current_dir(&folder);
+        with(command, "run life --set world.size=64 --steps 5 --record film --record-every 2 --size 33x21")
+            .status
+            .code()
+    };
+    assert_eq!([record(), record()], [Some(0), Some(2)]);
+    let frame =
+        |number: u32| image::open(folder.path().join(format!("film/{number:06}.png"))).map(|image| image.into_rgb8());
+    assert_eq!(frame(3).unwrap().dimensions(), (33, 21));
+    assert!(frame(1).unwrap() != frame(2).unwrap() && frame(4).is_err());
+}

@@ -4,6 +4,9 @@ use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
+use proptest::prelude::RngExt;
+use proptest::test_runner::{RngAlgorithm, TestRng};
+
 use super::{backends, skip, tensoray};
 
 /// Only a hang takes this long.
@@ -26,6 +29,7 @@ struct Desktop {
 
 #[derive(Debug)]
 struct Title {
+    scene: String,
     backend: String,
     step: u64,
     paused: bool,
@@ -33,12 +37,15 @@ struct Title {
 
 impl Desktop {
     fn open(arguments: &str) -> Option<Self> {
+        Self::with(tensoray(), arguments)
+    }
+
+    fn with(mut app: Command, arguments: &str) -> Option<Self> {
         Command::new("xdotool").arg("version").output().ok()?;
         let mut server = Command::new("Xvfb");
         server.args(["-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1000x600x24"]);
         let mut server = Killed(server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()?);
         let display = format!(":{}", BufReader::new(server.0.stdout.take()?).lines().next()?.ok()?);
-        let mut app = tensoray();
         app.args(arguments.split(' ')).env("DISPLAY", &display).env_remove("WAYLAND_DISPLAY");
         Some(Self { app: Killed(app.spawn().unwrap()), display, _server: server })
     }
@@ -61,6 +68,7 @@ impl Desktop {
         let words: Vec<&str> = text.split_whitespace().collect();
         let at = words.iter().position(|&word| word == "step")?;
         Some(Title {
+            scene: words[0].into(),
             backend: words[at - 2].into(),
             step: words[at + 1].parse().ok()?,
             paused: text.contains("(paused)"),
@@ -106,4 +114,65 @@ fn the_keys_switch_backends_and_the_steps_go_on() {
     desktop.wait_for(|title| title.step == 0 && title.paused);
     desktop.press("space");
     desktop.wait_for(|title| title.step > 0 && !title.paused);
+}
+
+const SOAKED: [&str; 6] = [
+    "model = { kind = 'life', rule = 'B3/S23' }\nworld.size = [70, 45]\nstart.density = 0.#",
+    "model = { kind = 'gray-scott', feed = 0.0#5 }\nworld.size = [41, 23]",
+    "model = { kind = 'lennard-jones', epsilon = 0.# }\nstart.cells = 4",
+    "model = { kind = 'pagerank', damping = 0.# }\nstart = { generator = 'small-world', nodes = 99 }",
+    "model = { kind = 'wildfire', radius = 4, wind = 0.# }\nworld.size = [67, 45]\nstart.embers = 99",
+    "model = { kind = 'galaxy', gravity = 0.# }\nstart.count = 300",
+];
+
+/// The first half of the actions compiles the kernels and fills the undo list. After that, memory must stay level.
+#[test]
+#[ignore = "takes a quarter of an hour on a software adapter"]
+fn a_thousand_switches_loads_edits_and_resizes_leave_no_error_and_no_growth() {
+    let (folder, backends, mut app) = (tempfile::tempdir().unwrap(), backends(), tensoray());
+    let write = |action: usize, scene: usize, digit: u32| {
+        let text = format!("title = 'n{action}'\n{}\n", SOAKED[scene].replace('#', &digit.to_string()));
+        std::fs::write(folder.path().join("soak.toml"), text).unwrap();
+    };
+    write(0, 0, 3);
+    app.current_dir(&folder).env("RUST_LOG", "error").stderr(std::fs::File::create(folder.path().join("log")).unwrap());
+    let mut desktop = Desktop::with(app, "soak.toml").expect("Xvfb and xdotool are there");
+    let (mut random, mut scene, mut megabytes) = (TestRng::deterministic_rng(RngAlgorithm::ChaCha), 0, Vec::new());
+    desktop.wait_for(|title| title.step > 0);
+    for action in 1..=1000 {
+        match random.random_range(0..5) {
+            0 => {
+                let backend = random.random_range(0..backends.len());
+                let key = 1 + ["cpu", "gpu", "tensor", "rt", "hybrid"]
+                    .iter()
+                    .position(|&name| name == backends[backend])
+                    .unwrap();
+                desktop.press(&key.to_string());
+                desktop.wait_for(|title| title.backend == backends[backend]);
+            }
+            kind @ (1 | 2) => {
+                scene = if kind == 1 { random.random_range(0..SOAKED.len()) } else { scene };
+                write(action, scene, random.random_range(2..8));
+                desktop.wait_for(|title| title.scene == format!("n{action}"));
+            }
+            3 => {
+                let [width, height] = [200..1000, 100..600].map(|sides| random.random_range(sides).to_string());
+                desktop.tell(&["windowsize", &width, &height]);
+                std::thread::sleep(Duration::from_millis(200));
+            }
+            _ => {
+                desktop.press(["b", "e", "w", "t", "m", "o", "h", "r"][random.random_range(0..8)]);
+                let [x, y] = [300..500, 100..300].map(|places| random.random_range(places));
+                let drag = format!("mousemove {x} {y} mousedown 1 sleep 0.1 mousemove 400 200 sleep 0.1 mouseup 1");
+                Command::new("xdotool").args(drag.split(' ')).env("DISPLAY", &desktop.display).status().unwrap();
+            }
+        }
+        let memory = std::fs::read_to_string(format!("/proc/{}/statm", desktop.app.0.id())).unwrap();
+        megabytes.push(memory.split(' ').nth(1).unwrap().parse::<f64>().unwrap() / 256.0);
+    }
+    desktop.wait_for(|_| true);
+    assert_eq!(std::fs::read_to_string(folder.path().join("log")).unwrap(), "");
+    let means = Vec::from_iter(megabytes.chunks(100).map(|hundred| hundred.iter().sum::<f64>() / 100.0));
+    println!("resident MiB, for each hundred actions: {means:.0?}");
+    assert!(means[9] < 1.05 * means[5].max(means[6]));
 }

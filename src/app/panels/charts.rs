@@ -65,19 +65,24 @@ pub fn trace(ui: &mut Ui, name: &str, points: Vec<[f64; 2]>, colour: Color32) {
 
 type Part = (&'static str, f64, Color32);
 
+/// The whole width stands for `total`.
+pub fn bar(ui: &mut Ui, size: [f32; 2], parts: &[Part], total: f64) {
+    let bar = ui.allocate_space(size.into()).1;
+    let mut left = bar.left();
+    for &(name, seconds, colour) in parts {
+        let share = (seconds / total).min(1.0) as f32;
+        let share = ui.ctx().animate_value_with_time(ui.scope_id().with(name), share, 0.3);
+        let right = (left + share * bar.width()).min(bar.right());
+        ui.painter().rect_filled(bar.with_min_x(left).with_max_x((right - 1.0).max(left + 1.0)), 2, colour);
+        left = right;
+    }
+}
+
 /// Times side by side in one bar, and in a thin one under it, to the same scale, a time that is `apart`.
 pub fn stack(ui: &mut Ui, parts: &[Part], apart: Option<Part>) {
     let total = parts.iter().map(|part| part.1).sum::<f64>();
     for (height, parts) in [(14.0, parts), (4.0, apart.as_slice())].into_iter().filter(|row| !row.1.is_empty()) {
-        let bar = ui.allocate_space([ui.available_width(), height].into()).1;
-        let mut left = bar.left();
-        for &(name, seconds, colour) in parts {
-            let share =
-                ui.ctx().animate_value_with_time(ui.scope_id().with(name), (seconds / total).min(1.0) as f32, 0.3);
-            let right = (left + share * bar.width()).min(bar.right());
-            ui.painter().rect_filled(bar.with_min_x(left).with_max_x((right - 1.0).max(left + 1.0)), 2, colour);
-            left = right;
-        }
+        bar(ui, [ui.available_width(), height], parts, total);
     }
     for pair in [parts, apart.as_slice()].concat().chunks(2) {
         ui.columns(2, |columns| {

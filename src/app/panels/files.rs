@@ -6,22 +6,25 @@ use rfd::{AsyncFileDialog, FileHandle};
 
 use crate::app::worker::{Command, Status, Worker};
 use crate::formats::EXTENSIONS;
+use crate::render::Camera;
 
 pub fn open(worker: &Worker) {
     let dialog = AsyncFileDialog::new().add_filter("Scenes and data", &[&["toml"], EXTENSIONS].concat());
     when_chosen(dialog.add_filter("All files", &["*"]).pick_file(), worker, Command::Open);
 }
 
-pub fn save(worker: &Worker, status: &Status) {
+pub fn save(worker: &Worker, status: &Status, camera: Camera) {
     let name = format!("{}-{}.toml", status.scene.name().replace('/', "-"), status.step);
     let dialog = AsyncFileDialog::new().set_file_name(name).add_filter("Scene that resumes from here", &["toml"]);
-    when_chosen(dialog.add_filter("Data", status.loaded.model.formats()).save_file(), worker, Command::Save);
+    when_chosen(dialog.add_filter("Data", status.loaded.model.formats()).save_file(), worker, move |path| {
+        Command::Save(path, camera)
+    });
 }
 
 fn when_chosen(
     choice: impl Future<Output = Option<FileHandle>> + Send + 'static,
     worker: &Worker,
-    command: fn(PathBuf) -> Command,
+    command: impl FnOnce(PathBuf) -> Command + Send + 'static,
 ) {
     let commands = worker.commands().clone();
     std::thread::spawn(move || {

@@ -101,7 +101,7 @@ fn lists(ui: &mut Ui, upkeep: &Upkeep) {
     }));
 }
 
-fn error(difference: &Difference) -> String {
+pub fn error(difference: &Difference) -> String {
     if difference.error == 0.0 { "exact".into() } else { format!("{:.1e}", difference.error) }
 }
 

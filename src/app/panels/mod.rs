@@ -1,155 +1,187 @@
-//! The layout of the window, and its keys.
+//! The layout of the window.
 
 mod adjacency;
 mod backends;
 mod brush;
+mod capture;
 mod charts;
 mod diagram;
 mod files;
 mod hand;
 mod instruments;
+mod keys;
+mod legend;
 mod library;
 mod matrix;
 mod parameters;
 mod pointer;
+mod presenting;
 mod sheets;
 mod stage;
 mod toolbar;
+mod tour;
 mod transport;
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
-use egui::{CentralPanel, Event, Frame, Key, Modifiers, Panel, ScrollArea, Ui};
+use egui::{CentralPanel, Frame, Panel, ScrollArea, Ui};
+use keys::pressed;
 
-use super::lab::Request;
 use super::theme;
 use super::worker::{Command, Status, Worker};
-use crate::measure::auto::Goal;
+use crate::error::{Error, Result};
+use crate::gpu::Gpu;
 use crate::measure::energy::Meter;
-use crate::models::{OVERLAY, Picture};
+use crate::measure::units::grouped;
+use crate::models::Picture;
 use crate::patterns::Backend;
-use crate::render::Look;
+use crate::render::Shot;
 use crate::sim::Simulation;
 
+/// A failure this soon after another is taken to have the same cause.
+const RELAPSE: Duration = Duration::from_secs(60);
+
 pub struct Panels {
-    worker: Worker,
+    pub worker: Worker,
     meter: Arc<Meter>,
-    library: library::Library,
     parameters: parameters::Parameters,
     rule: diagram::RuleView,
     adjacency: adjacency::Adjacency,
     stage: stage::Stage,
     sheets: sheets::Sheets,
+    capture: capture::Capture,
+    tour: Option<tour::Tour>,
+    /// Whether the panels give way to large figures, and the window to the whole screen.
+    bare: bool,
+    full: bool,
+    failures: Vec<Instant>,
 }
 
 impl Panels {
-    pub fn new(simulation: Simulation, meter: Meter, goal: Option<Goal>) -> Self {
-        let meter = Arc::new(meter);
-        let worker = Worker::start(simulation, meter.clone());
-        goal.inspect(|&goal| worker.send(Command::Lab(Request::Auto(goal))));
+    pub fn new(simulation: Simulation, meter: Arc<Meter>) -> Self {
         Self {
-            worker,
-            sheets: sheets::Sheets::default(),
+            stage: stage::Stage::new(simulation.loaded()),
+            worker: Worker::start(simulation, meter.clone()),
             meter,
-            library: library::Library::new(),
             parameters: parameters::Parameters::default(),
             rule: diagram::RuleView::default(),
             adjacency: adjacency::Adjacency::default(),
-            stage: stage::Stage::default(),
+            sheets: sheets::Sheets::default(),
+            capture: capture::Capture::default(),
+            tour: None,
+            bare: false,
+            full: false,
+            failures: Vec::new(),
         }
     }
 
     pub fn stop(&mut self) {
+        self.capture.stop();
         self.worker.stop();
+    }
+
+    /// If `gpu` or the worker has gone, starts again from the last snapshot, and returns the new device. The second time in a
+    /// row it does so on the processor, and the third it gives up.
+    pub fn recover(&mut self, gpu: &Gpu) -> Result<Option<Gpu>> {
+        if !gpu.is_lost() && !self.worker.has_died() {
+            return Ok(None);
+        }
+        self.stop();
+        let (status, cause) =
+            (self.worker.status(), if gpu.is_lost() { "the GPU was lost" } else { "the simulation crashed" });
+        let mut failures = Vec::from_iter(self.failures.iter().copied().filter(|failure| failure.elapsed() < RELAPSE));
+        failures.push(Instant::now());
+        if failures.len() > 2 {
+            return Err(Error::Failed(format!("{cause}, for the third time in a minute")));
+        }
+        let (machine, backend) =
+            (status.machine.reopened(), if failures.len() == 1 { status.backend } else { Backend::Cpu });
+        let simulation = match &status.rescue {
+            Some(snapshot) => snapshot.resume_somehow(&machine, backend)?,
+            None => Simulation::new(status.scene.clone(), machine.clone(), Some(backend))?,
+        };
+        let news = format!("{cause}; going on from step {} on {}", grouped(simulation.step()), simulation.backend());
+        let mut fresh = Self {
+            failures,
+            bare: self.bare,
+            full: self.full,
+            tour: self.tour.take(),
+            ..Self::new(simulation, self.meter.clone())
+        };
+        fresh.stage.camera = self.stage.camera;
+        fresh.worker.send(Command::Tell(Err(Error::Failed(news))));
+        *self = fresh;
+        machine.gpu().cloned().map(Some)
     }
 
     pub fn title(&self) -> String {
         let Status { scene, backend, step, playing, .. } = &*self.worker.status();
-        format!("{} – {backend} – step {step}{} – tensoray", scene.title(), if *playing { "" } else { " (paused)" })
+        let (paused, recording) =
+            (if *playing { "" } else { " (paused)" }, if self.capture.is_recording() { " – recording" } else { "" });
+        format!("{} – {backend} – step {step}{paused}{recording} – tensoray", scene.title())
     }
 
     pub fn is_lively(&self) -> bool {
         let status = self.worker.status();
         let moves = status.playing || status.busy.is_some() || status.nodes.layout.is_some_and(|(_, moving)| moving);
-        moves && !status.measuring
+        moves && !status.measuring || self.capture.is_recording()
+    }
+
+    pub fn wants_full_screen(&self) -> bool {
+        self.full
+    }
+
+    pub fn wants_shot(&self) -> bool {
+        self.capture.wants_shot()
+    }
+
+    pub fn take_shot(&mut self, shot: Result<Shot>) {
+        self.capture.take(shot, &self.worker);
     }
 
     pub fn show(&mut self, ui: &mut Ui, painter: &mut egui_wgpu::Renderer) {
-        let (status, worker) = (self.worker.status(), &self.worker);
-        self.stage.take_keys(ui);
-        take_keys(ui, worker, &status);
-        Panel::top("backends").frame(theme::panel()).show(ui, |ui| backends::show(ui, &status, worker));
-        Panel::bottom("transport").frame(theme::panel()).show(ui, |ui| {
-            transport::show(ui, &status, worker, |ui| self.sheets.buttons(ui, &status, worker));
+        let status = self.worker.status();
+        self.take_keys(ui, &status);
+        if let Some(tour) = &mut self.tour {
+            tour.lead(&status, &self.worker);
+        }
+        if !self.bare {
+            self.around_the_stage(ui, &status);
+        }
+        CentralPanel::default().frame(Frame::new().fill(theme::STAGE)).show(ui, |ui| {
+            toolbar::set_hidden(ui, self.bare);
+            self.stage.show(ui, &status, &self.worker, painter);
+            if self.bare {
+                presenting::show(ui, &status, &self.meter, self.tour.is_some());
+            }
+            self.sheets.show(ui, &status, &self.worker);
         });
-        Panel::left("library").frame(theme::panel()).resizable(false).exact_size(264.0).show(ui, |ui| {
-            ScrollArea::vertical().show(ui, |ui| {
-                library::Library::describe(ui, &status);
-                parameters::show_offers(ui, &status, worker);
-                self.library.show(ui, &status, worker);
-                self.parameters.show(ui, &status, worker);
-            });
+    }
+
+    fn around_the_stage(&mut self, ui: &mut Ui, status: &Status) {
+        let worker = &self.worker;
+        Panel::top("backends").frame(theme::panel()).show(ui, |ui| backends::show(ui, status, worker));
+        Panel::bottom("transport").frame(theme::panel()).show(ui, |ui| {
+            transport::show(ui, status, worker, |ui| self.sheets.buttons(ui, status, worker));
         });
         Panel::right("instruments").frame(theme::panel()).resizable(false).exact_size(300.0).show(ui, |ui| {
             ScrollArea::vertical().show(ui, |ui| {
-                instruments::show(ui, &status, &self.meter, self.stage.drawing_time());
+                instruments::show(ui, status, &self.meter, self.stage.drawing_time());
                 if let (Backend::Hybrid, Some(Picture::Network(nodes))) = (status.backend, &status.picture) {
                     nodes.legend.split().into_iter().for_each(|split| self.adjacency.show(ui, split));
                 }
-                instruments::observables(ui, &status);
-                self.rule.show(ui, &status);
+                instruments::observables(ui, status);
+                self.rule.show(ui, status);
             });
         });
-        CentralPanel::default().frame(Frame::new().fill(theme::STAGE)).show(ui, |ui| {
-            self.stage.show(ui, &status, worker, painter);
-            self.sheets.show(ui, &status, worker);
-        });
-    }
-}
-
-/// Whether `key` was pressed on its own, outside any text field.
-fn pressed(ui: &Ui, key: Key) -> bool {
-    !ui.ctx().text_edit_focused() && ui.input_mut(|input| input.consume_key(Modifiers::NONE, key))
-}
-
-fn command_for(key: Key) -> Option<Command> {
-    match key {
-        Key::Space => Some(Command::PlayOrPause),
-        Key::Period => Some(Command::Step),
-        Key::R => Some(Command::Reset),
-        Key::Num6 => Some(Command::Lab(Request::Auto(Goal::Time))),
-        Key::Num7 => Some(Command::Lab(Request::Auto(Goal::Energy))),
-        _ => {
-            let number: usize = key.name().parse().ok()?;
-            Backend::ALL.get(number.checked_sub(1)?).copied().map(Command::Switch)
-        }
-    }
-}
-
-fn take_keys(ui: &Ui, worker: &Worker, status: &Status) {
-    // In the order typed, since several can fall within one slow frame.
-    if !ui.ctx().text_edit_focused() {
-        ui.input_mut(|input| {
-            input.events.retain(|event| match event {
-                Event::Key { key, pressed: true, modifiers, .. } if modifiers.is_none() => {
-                    command_for(*key).map(|command| worker.send(command)).is_none()
-                }
-                _ => true,
+        Panel::left("library").frame(theme::panel()).resizable(false).exact_size(264.0).show(ui, |ui| {
+            ScrollArea::vertical().show(ui, |ui| {
+                library::describe(ui, status);
+                parameters::show_offers(ui, status, &self.worker);
+                library::buttons(ui).into_iter().for_each(|action| self.act(action, status));
+                self.parameters.show(ui, status, &self.worker);
             });
         });
-    }
-    if ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::O)) {
-        files::open(worker);
-    }
-    if let Some(key) = status.scene.model_keys().iter().find(|key| key.name == OVERLAY.name)
-        && pressed(ui, Key::O)
-    {
-        worker.send(Command::Edit(key, (!Look::of(&status.loaded).overlay).into()));
-    }
-    if ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::S)) {
-        files::save(worker, status);
-    }
-    if let Some(path) = ui.input(|input| input.raw.dropped_files.last().map(|file| file.path().to_owned())) {
-        worker.send(Command::Open(path));
     }
 }

@@ -2,26 +2,26 @@
 
 use std::time::{Duration, Instant};
 
-use egui::{Align2, Area, Color32, Id, Key, PointerButton, Rect, Response, RichText, Sense, TextureId, Ui, pos2, vec2};
+use egui::{Align2, Area, Color32, Id, PointerButton, Rect, Response, RichText, Sense, TextureId, Ui, pos2, vec2};
 use glam::{UVec2, Vec2};
 
 use super::brush::Brush;
 use super::hand::Hand;
+use super::legend;
 use super::pointer::Pointer;
-use super::pressed;
 use crate::app::theme;
 use crate::app::worker::{Command, Status, Worker};
 use crate::error::Result;
 use crate::models::{Picture, Touch};
-use crate::patterns::Backend;
 use crate::patterns::coupled::DeviceWorld;
-use crate::render::{Camera, Look, Renderer, palette};
+use crate::render::{Camera, Look, Renderer};
+use crate::scene::Loaded;
 
 const NEWS_TIME: Duration = Duration::from_secs(4);
 
 #[derive(Default)]
 pub struct Stage {
-    camera: Camera,
+    pub camera: Camera,
     brush: Brush,
     hand: Hand,
     pointer: Pointer,
@@ -32,10 +32,14 @@ pub struct Stage {
 }
 
 impl Stage {
-    pub fn take_keys(&mut self, ui: &Ui) {
-        if pressed(ui, Key::F) {
-            self.camera = Camera::default();
-        }
+    pub fn new(loaded: &Loaded) -> Self {
+        Self { camera: Camera::of(loaded), ..Self::default() }
+    }
+
+    /// Closes the error that is showing, and returns whether there was one.
+    pub fn dismiss(&mut self, status: &Status) -> bool {
+        let posted = status.message.as_ref().filter(|message| message.1.is_err()).map(|message| message.0);
+        posted.is_some() && std::mem::replace(&mut self.dismissed, posted) != posted
     }
 
     pub fn drawing_time(&self) -> Option<Duration> {
@@ -50,8 +54,10 @@ impl Stage {
             Some(Picture::Network(_)) => self.pointer.is_held(),
             _ => false,
         };
-        if std::mem::replace(&mut self.opened, status.opened) != status.opened || response.double_clicked() && !painting
-        {
+        // The count runs ahead of the scene while the worker is busy.
+        if status.busy.is_none() && std::mem::replace(&mut self.opened, status.opened) != status.opened {
+            self.camera = Camera::of(&status.loaded);
+        } else if response.double_clicked() && !painting {
             self.camera = Camera::default();
         }
         if let Some(picture) = &status.picture {
@@ -91,9 +97,7 @@ impl Stage {
                     [from, to].map(|at| view.centre.x + (at.x - rect.center().x) / view.pixels_per_unit),
                 )));
             }
-            if let Some(halves) = picture.halves().filter(|_| Look::of(&status.loaded).overlay) {
-                halves_legend(ui, rect, halves);
-            }
+            legend::show(ui, rect, picture, &Look::of(&status.loaded));
             if let Picture::Network(nodes) = picture {
                 self.pointer.show(ui, &response, nodes, &mut self.camera, status, worker);
             }
@@ -178,7 +182,7 @@ impl Stage {
                 Some((_, Ok(news))) => _ = ui.label(news),
                 Some((posted, Err(error))) => {
                     ui.label(RichText::new(error.to_string()).color(theme::WARNING));
-                    if ui.button("Close").clicked() || pressed(ui, Key::Escape) {
+                    if ui.button("Close").clicked() {
                         self.dismissed = Some(*posted);
                     }
                 }
@@ -186,22 +190,4 @@ impl Stage {
             });
         });
     }
-}
-
-/// Which colour of the overlay is which half of the step, and what computes it.
-fn halves_legend(ui: &Ui, stage: Rect, halves: [(&str, Backend); 2]) {
-    let area = Area::new(Id::unique("halves")).pivot(Align2::LEFT_BOTTOM);
-    area.fixed_pos(stage.left_bottom() + vec2(10.0, -10.0)).interactable(false).show(ui.ctx(), |ui| {
-        theme::card().show(ui, |ui| {
-            for ((part, backend), colour) in halves.into_iter().zip(palette::halves(halves.map(|half| half.1))) {
-                let unit = match backend {
-                    Backend::Cpu => "the processor",
-                    Backend::Tensor => "matrix products",
-                    Backend::Rt => "rays",
-                    _ => "plain shaders",
-                };
-                theme::legend(ui, theme::rgb(colour), format!("{part}: {unit}"));
-            }
-        });
-    });
 }

@@ -1,5 +1,6 @@
 //! Models on a lattice.
 
+pub mod custom;
 mod field;
 pub mod gray_scott;
 pub mod lenia;

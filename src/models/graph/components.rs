@@ -11,7 +11,7 @@ use crate::patterns::edges::{Spread, Task, Vertices};
 pub const KIND: Kind = super::kind(
     "components",
     &[&DIRECTED, &GENERATOR, &NODES, &DEGREE, &COMMUNITY, &DENSITY, &STRAYS, &SEED],
-    "turbo",
+    "plasma",
     load,
 );
 

@@ -60,7 +60,7 @@ pub const KIND: Kind = super::kind(
         &TRAILS,
         &OVERLAY,
     ],
-    "turbo",
+    "plasma",
     load,
 );
 

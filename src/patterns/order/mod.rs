@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 pub use device::DeviceColumn;
 
-use super::{Canonical, Cost, Difference, Gaps, Pattern, Stepper, Unit, gaps, part_as};
+use super::{Backend, Canonical, Cost, Difference, Gaps, Pattern, Stepper, Unit, gaps, part_as};
 use crate::error::{Error, Result};
 use crate::gpu::{Gpu, Number};
 
@@ -118,6 +118,14 @@ impl Pattern for Order {
 
     fn work(&self) -> u64 {
         if self.task == Task::RangeMin { self.queries } else { self.count }.into()
+    }
+
+    fn has_form(&self, backend: Backend) -> bool {
+        match backend {
+            Backend::Rt => !matches!(self.task, Task::Sum | Task::Scan),
+            Backend::Hybrid => self.task == Task::RangeMin,
+            _ => true,
+        }
     }
 
     fn on_cpu(&self, state: Column) -> Box<dyn Stepper<Self>> {

@@ -50,6 +50,10 @@ impl DeviceCells {
         self.layout.size
     }
 
+    pub fn is_field(&self) -> bool {
+        matches!(self.layout.format, Format::Channels(_))
+    }
+
     /// Lets a shader that includes `patterns/stencil/lattice.wgsl` read these cells.
     pub fn attach(&self, shader: Shader) -> Shader {
         let shader = match self.layout.format {

@@ -1,13 +1,14 @@
-//! The instruments that open over the stage, one at a time.
+//! What opens over the stage, one at a time.
 
 mod differences;
+mod gallery;
 mod precision;
 mod race;
 mod roofline;
 
-use egui::{Align, Align2, Area, Button, Id, Key, Layout, Order, ScrollArea, Ui, vec2};
+use egui::{Align, Align2, Area, Button, Id, Layout, Order, RichText, ScrollArea, Ui, vec2};
 
-use super::pressed;
+use super::keys::{Action, HELP};
 use crate::app::lab::Request;
 use crate::app::theme;
 use crate::app::worker::{Command, Status, Worker};
@@ -15,23 +16,19 @@ use crate::measure::auto::Goal;
 use crate::patterns::Backend;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-enum Sheet {
+pub enum Sheet {
+    Gallery,
+    Keys,
     Race,
     Roofline,
     Precision,
     Differences,
 }
 
-const SHEETS: [(Sheet, &str, Key); 4] = [
-    (Sheet::Race, "Race", Key::C),
-    (Sheet::Roofline, "Roofline", Key::L),
-    (Sheet::Precision, "Precision", Key::P),
-    (Sheet::Differences, "Differences", Key::D),
-];
-
 #[derive(Default)]
 pub struct Sheets {
     open: Option<Sheet>,
+    gallery: gallery::Gallery,
     precision: precision::Choices,
     differences: differences::Map,
 }
@@ -40,9 +37,26 @@ fn ask(worker: &Worker, request: Request) {
     worker.send(Command::Lab(request));
 }
 
+fn keys(ui: &mut Ui) {
+    for groups in HELP.chunks(2) {
+        ui.columns(2, |columns| {
+            for (ui, (heading, rows)) in columns.iter_mut().zip(groups) {
+                theme::section(ui, heading);
+                egui::Grid::new(heading).min_col_width(104.0).show(ui, |ui| {
+                    for [keys, meaning] in *rows {
+                        ui.label(RichText::new(*keys).font(theme::strong(13.0)));
+                        ui.label(RichText::new(*meaning).color(theme::MUTED));
+                        ui.end_row();
+                    }
+                });
+            }
+        });
+    }
+}
+
 impl Sheets {
     /// Opens a sheet, or closes it if it is open.
-    fn toggle(&mut self, sheet: Sheet, status: &Status, worker: &Worker) {
+    pub fn toggle(&mut self, sheet: Sheet, status: &Status, worker: &Worker) {
         match self.open {
             Some(Sheet::Race) => ask(worker, Request::Stop),
             Some(Sheet::Differences) => ask(worker, Request::Compare(None)),
@@ -64,12 +78,18 @@ impl Sheets {
         }
     }
 
+    /// Returns whether one was open.
+    pub fn close(&mut self, status: &Status, worker: &Worker) -> bool {
+        self.open.inspect(|&sheet| self.toggle(sheet, status, worker)).is_some()
+    }
+
     /// From right to left, or as a menu where there is no room.
     pub fn buttons(&mut self, ui: &mut Ui, status: &Status, worker: &Worker) {
         let mut buttons = |ui: &mut Ui| {
-            for (sheet, name, key) in SHEETS.into_iter().rev() {
-                let button = Button::new(name).selected(self.open == Some(sheet)).min_size(vec2(0.0, 26.0));
-                if ui.add(button).on_hover_text(key.name()).clicked() {
+            for sheet in [Sheet::Differences, Sheet::Precision, Sheet::Roofline, Sheet::Race] {
+                let button =
+                    Button::new(format!("{sheet:?}")).selected(self.open == Some(sheet)).min_size(vec2(0.0, 26.0));
+                if ui.add(button).on_hover_text(Action::Sheet(sheet).key()).clicked() {
                     self.toggle(sheet, status, worker);
                 }
             }
@@ -86,24 +106,30 @@ impl Sheets {
     }
 
     pub fn show(&mut self, ui: &Ui, status: &Status, worker: &Worker) {
-        for (sheet, _, key) in SHEETS {
-            if pressed(ui, key) || self.open == Some(sheet) && pressed(ui, Key::Escape) {
-                self.toggle(sheet, status, worker);
-            }
-        }
-        let Some((sheet, name, _)) = SHEETS.into_iter().find(|entry| Some(entry.0) == self.open) else { return };
-        let room = (ui.max_rect().size() - vec2(64.0, 100.0)).clamp(vec2(200.0, 100.0), vec2(900.0, 640.0));
-        let area = Area::new(Id::unique(name)).order(Order::Foreground).pivot(Align2::CENTER_CENTER);
-        area.fixed_pos(ui.max_rect().center()).show(ui.ctx(), |ui| {
+        let Some(sheet) = self.open else { return };
+        let name = format!("{sheet:?}");
+        // The gallery needs more room than the stage has.
+        let place = if sheet == Sheet::Gallery { ui.ctx().content_rect() } else { ui.max_rect() };
+        let most = if sheet == Sheet::Gallery { vec2(1560.0, 940.0) } else { vec2(900.0, 700.0) };
+        let room = (place.size() - vec2(64.0, 100.0)).clamp(vec2(200.0, 100.0), most);
+        let area = Area::new(Id::unique(&name)).order(Order::Foreground).pivot(Align2::CENTER_CENTER);
+        area.fixed_pos(place.center()).show(ui.ctx(), |ui| {
             theme::sheet().show(ui, |ui| {
                 ui.set_width(room.x);
                 ui.horizontal(|ui| {
-                    ui.heading(name);
+                    ui.heading(&name);
                     if ui.with_layout(Layout::right_to_left(Align::Center), |ui| ui.button("Close")).inner.clicked() {
                         self.toggle(sheet, status, worker);
                     }
                 });
                 ScrollArea::vertical().max_height(room.y).min_scrolled_height(room.y).show(ui, |ui| match sheet {
+                    Sheet::Gallery => {
+                        if let Some(name) = self.gallery.show(ui, status) {
+                            worker.send(Command::Open(name.into()));
+                            self.open = None;
+                        }
+                    }
+                    Sheet::Keys => keys(ui),
                     Sheet::Race => race::show(ui, status, worker),
                     Sheet::Roofline => roofline::show(ui, status, room.y),
                     Sheet::Precision => self.precision.show(ui, status, worker, room.y),

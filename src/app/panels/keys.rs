@@ -1,0 +1,204 @@
+//! The keys of the window as a whole. Those of the tools are with the tools.
+
+use egui::{Event, Key, Modifiers, Ui};
+
+use super::sheets::Sheet;
+use super::{Panels, files, tour};
+use crate::app::lab::Request;
+use crate::app::worker::{Command, Status};
+use crate::measure::auto::Goal;
+use crate::models::OVERLAY;
+use crate::patterns::Backend;
+use crate::render::{Camera, Look};
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Action {
+    Switch(Backend),
+    Auto(Goal),
+    Play,
+    Step,
+    Reset,
+    Undo,
+    Redo,
+    Open,
+    Save,
+    /// Forwards through the gallery, or back.
+    Turn(bool),
+    Fit,
+    Overlay,
+    Sheet(Sheet),
+    Present,
+    Hide,
+    Tour,
+    Leave,
+    Screenshot,
+    /// As frames, or else as a video if that can be made.
+    Record(bool),
+}
+
+const ALONE: Modifiers = Modifiers::NONE;
+const CONTROL: Modifiers = Modifiers::COMMAND;
+
+const KEYS: &[(Modifiers, Key, Action)] = &[
+    (ALONE, Key::Num1, Action::Switch(Backend::Cpu)),
+    (ALONE, Key::Num2, Action::Switch(Backend::Gpu)),
+    (ALONE, Key::Num3, Action::Switch(Backend::Tensor)),
+    (ALONE, Key::Num4, Action::Switch(Backend::Rt)),
+    (ALONE, Key::Num5, Action::Switch(Backend::Hybrid)),
+    (ALONE, Key::Num6, Action::Auto(Goal::Time)),
+    (ALONE, Key::Num7, Action::Auto(Goal::Energy)),
+    (ALONE, Key::Space, Action::Play),
+    (ALONE, Key::Period, Action::Step),
+    (ALONE, Key::R, Action::Reset),
+    (CONTROL.plus(Modifiers::SHIFT), Key::Z, Action::Redo),
+    (CONTROL, Key::Y, Action::Redo),
+    (CONTROL, Key::Z, Action::Undo),
+    (CONTROL, Key::O, Action::Open),
+    (CONTROL, Key::S, Action::Save),
+    (ALONE, Key::PageDown, Action::Turn(true)),
+    (ALONE, Key::PageUp, Action::Turn(false)),
+    (ALONE, Key::F, Action::Fit),
+    (ALONE, Key::O, Action::Overlay),
+    (ALONE, Key::G, Action::Sheet(Sheet::Gallery)),
+    (ALONE, Key::C, Action::Sheet(Sheet::Race)),
+    (ALONE, Key::L, Action::Sheet(Sheet::Roofline)),
+    (ALONE, Key::P, Action::Sheet(Sheet::Precision)),
+    (ALONE, Key::D, Action::Sheet(Sheet::Differences)),
+    (ALONE, Key::Questionmark, Action::Sheet(Sheet::Keys)),
+    (ALONE, Key::F1, Action::Sheet(Sheet::Keys)),
+    (ALONE, Key::F11, Action::Present),
+    (ALONE, Key::H, Action::Hide),
+    (ALONE, Key::F5, Action::Tour),
+    (ALONE, Key::Escape, Action::Leave),
+    (ALONE, Key::S, Action::Screenshot),
+    (Modifiers::SHIFT, Key::V, Action::Record(true)),
+    (ALONE, Key::V, Action::Record(false)),
+];
+
+/// For people, in groups.
+pub const HELP: [(&str, &[[&str; 2]]); 4] = [
+    (
+        "Running",
+        &[
+            ["1 to 5", "cpu, gpu, tensor, rt, hybrid"],
+            ["6, 7", "the fastest, the most frugal"],
+            ["Space", "play or pause"],
+            ["Full stop", "one step"],
+            ["R", "start again"],
+            ["Ctrl+Z, Ctrl+Y", "undo, redo"],
+        ],
+    ),
+    (
+        "Scenes and instruments",
+        &[
+            ["G", "the gallery"],
+            ["PgDn, PgUp", "the next scene, the one before"],
+            ["Ctrl+O, Ctrl+S", "open, save"],
+            ["C", "race"],
+            ["L, P", "roofline, precision"],
+            ["D", "where two backends differ"],
+        ],
+    ),
+    (
+        "The stage",
+        &[
+            ["Drag, scroll", "pan or orbit, zoom"],
+            ["F", "fit the world"],
+            ["O", "overlay"],
+            ["M, B, E", "move, paint or stir, erase or push"],
+            ["W, T", "wall, wind or lamp"],
+            ["Ctrl+V", "paste RLE"],
+        ],
+    ),
+    (
+        "Presenting",
+        &[
+            ["F11, H", "full screen, hide the panels"],
+            ["F5", "tour"],
+            ["Esc", "close, or leave"],
+            ["S", "screenshot"],
+            ["V, Shift+V", "record a video, or frames"],
+            ["Ctrl +, Ctrl −", "larger or smaller text"],
+        ],
+    ),
+];
+
+impl Action {
+    /// The name of its key.
+    pub fn key(self) -> String {
+        let name = |(modifiers, key, _): &(Modifiers, Key, _)| {
+            format!("{}{}", if modifiers.command { "Ctrl+" } else { "" }, key.symbol_or_name())
+        };
+        KEYS.iter().find(|entry| entry.2 == self).map(name).unwrap_or_default()
+    }
+}
+
+/// Whether `key` was pressed on its own, outside any text field.
+pub fn pressed(ui: &Ui, key: Key) -> bool {
+    !ui.ctx().text_edit_focused() && ui.input_mut(|input| input.consume_key(Modifiers::NONE, key))
+}
+
+impl Panels {
+    pub(super) fn take_keys(&mut self, ui: &Ui, status: &Status) {
+        let (typing, mut actions) = (ui.ctx().text_edit_focused(), Vec::new());
+        // In the order typed, since several can fall within one slow frame.
+        ui.input_mut(|input| {
+            input.events.retain(|event| {
+                let Event::Key { key, pressed: true, modifiers, .. } = event else { return true };
+                let meant = |entry: &&(_, _, Action)| entry.1 == *key && modifiers.matches_logically(entry.0);
+                let found =
+                    KEYS.iter().find(meant).filter(|entry| !typing || [Action::Open, Action::Save].contains(&entry.2));
+                found.inspect(|entry| actions.push(entry.2)).is_none()
+            });
+        });
+        actions.into_iter().for_each(|action| self.act(action, status));
+        if let Some(path) = ui.input(|input| input.raw.dropped_files.last().map(|file| file.path().to_owned())) {
+            self.worker.send(Command::Open(path));
+        }
+    }
+
+    pub(super) fn act(&mut self, action: Action, status: &Status) {
+        let worker = &self.worker;
+        match action {
+            Action::Switch(backend) => worker.send(Command::Switch(backend)),
+            Action::Auto(goal) => worker.send(Command::Lab(Request::Auto(goal))),
+            Action::Play => worker.send(Command::PlayOrPause),
+            Action::Step => worker.send(Command::Step),
+            Action::Reset => worker.send(Command::Reset),
+            Action::Undo => worker.send(Command::Undo),
+            Action::Redo => worker.send(Command::Redo),
+            Action::Open => files::open(worker),
+            Action::Save => files::save(worker, status, self.stage.camera),
+            Action::Turn(forwards) => worker.send(Command::Open(tour::beside(status.scene.name(), forwards).into())),
+            Action::Fit => self.stage.camera = Camera::default(),
+            Action::Overlay => {
+                let key = status.scene.model_keys().iter().find(|key| key.name == OVERLAY.name);
+                key.inspect(|key| worker.send(Command::Edit(key, (!Look::of(&status.loaded).overlay).into())));
+            }
+            Action::Sheet(sheet) => self.sheets.toggle(sheet, status, worker),
+            Action::Present => [self.full, self.bare] = [!self.full; 2],
+            Action::Hide => self.bare ^= true,
+            Action::Tour => {
+                self.tour = self.tour.is_none().then(|| tour::Tour::from(status));
+                self.bare = self.tour.is_some() || self.full;
+            }
+            Action::Leave if self.sheets.close(status, worker) || self.stage.dismiss(status) => {}
+            Action::Leave => (self.tour, self.bare, self.full) = (None, false, false),
+            Action::Screenshot => self.capture.screenshot(status),
+            Action::Record(frames) => self.capture.record(frames, status),
+        }
+        // Whoever takes over ends the tour.
+        self.tour.take_if(|_| {
+            matches!(
+                action,
+                Action::Switch(_)
+                    | Action::Auto(_)
+                    | Action::Play
+                    | Action::Step
+                    | Action::Turn(_)
+                    | Action::Sheet(_)
+                    | Action::Open
+            )
+        });
+    }
+}
