@@ -78,7 +78,7 @@ pub fn card() -> Frame {
 
 /// What lies over the stage.
 pub fn sheet() -> Frame {
-    Frame::new().fill(PANEL.gamma_multiply(0.98)).stroke((1.0, RAISED)).corner_radius(12).inner_margin(16)
+    Frame::new().fill(PANEL).stroke((1.0, RAISED)).corner_radius(12).inner_margin(16)
 }
 
 /// A card as wide as its panel.

@@ -18,7 +18,8 @@ pub fn read(path: &Path) -> Result<Settings> {
 }
 
 pub fn parse(name: &str, text: &str) -> Result<Settings> {
-    let line_at = |offset: usize| 1 + text.as_bytes()[..offset].iter().filter(|&&byte| byte == b'\n').count();
+    let ends = Vec::from_iter(text.match_indices('\n').map(|(end, _)| end));
+    let line_at = |offset: usize| 1 + ends.partition_point(|&end| end < offset);
     let fault =
         |error: toml::de::Error| Error::at(name, error.span().map_or(1, |span| line_at(span.start)), error.message());
     let (spanned, values) = (DeTable::parse(text).map_err(fault)?, text.parse::<Table>().map_err(fault)?);

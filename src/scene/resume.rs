@@ -66,7 +66,7 @@ fn decode(text: &str) -> Option<Vec<Vec<u8>>> {
         if length.is_empty() {
             return Some(parts);
         }
-        let length = u64::from_le_bytes(length.try_into().ok()?);
+        let length = Some(u64::from_le_bytes(length.try_into().ok()?)).filter(|&length| length <= MOST_BYTES)?;
         parts.push(read(length).filter(|part| part.len() as u64 == length)?);
     }
     None

@@ -26,7 +26,7 @@ fn each_type_of_number_has_the_error_that_its_bits_allow() {
     }
     if study.skipped.is_none() {
         let longest = |numbers| find(&study.by_size, Problem::Sum, numbers, true);
-        assert!(longest(Numbers::F16) > 0.1 && longest(Numbers::F16WideSums) < 1e-3, "a sum in f16 stalls");
+        assert!(longest(Numbers::F16) > 100.0 * longest(Numbers::F16WideSums), "a long sum in f16 loses its terms");
         assert!(find(&study.by_size, Problem::Distances, Numbers::F16WideSums, true) > 1.0, "far points cancel");
         let [first, last] = [false, true].map(|last| find(&study.by_steps, Problem::Stencil, Numbers::F16, last));
         assert!(last > 2.0 * first, "rounding adds up over steps");

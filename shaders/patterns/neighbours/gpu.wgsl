@@ -21,7 +21,7 @@ fn test(range: vec2<u32>, seen_from: vec3<f32>, image: vec3<f32>) {
     }
 }
 
-fn scan(image: vec3<f32>) {
+fn look_from(image: vec3<f32>) {
     let radius = reach + world.largest_radius;
     let extent = extent_of(radius);
     let centre = anchor - image * world.span;
@@ -41,20 +41,4 @@ fn scan(image: vec3<f32>) {
     }
 }
 
-@compute @workgroup_size(THREADS)
-fn search(thread: Thread) {
-    let particle = thread_index(thread, THREADS);
-    if particle >= world.count || status.halted > 0u {
-        return;
-    }
-    begin_list(particle);
-    for (var again = true; again; again = widen()) {
-        let extent = extent_of(reach + world.largest_radius);
-        var image = vec3(0.0);
-        for (var more = true; more; more = any(image != vec3(0.0))) {
-            scan(image);
-            image = next_image(image, anchor - extent, anchor + extent);
-        }
-    }
-    end_list();
-}
+#include "patterns/neighbours/each.wgsl"

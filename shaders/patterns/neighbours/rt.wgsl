@@ -44,21 +44,9 @@ fn visit(primitive: u32) -> bool {
     return true;
 }
 
-@compute @workgroup_size(THREADS)
-fn search(thread: Thread) {
-    let particle = thread_index(thread, THREADS);
-    if particle >= world.count || status.halted > 0u {
-        return;
-    }
-    begin_list(particle);
-    for (var again = true; again; again = widen()) {
-        let extent = extent_of(reach + world.largest_radius);
-        var image = vec3(0.0);
-        for (var more = true; more; more = any(image != vec3(0.0))) {
-            present_image = image;
-            cast_from(image);
-            image = next_image(image, anchor - extent, anchor + extent);
-        }
-    }
-    end_list();
+fn look_from(image: vec3<f32>) {
+    present_image = image;
+    cast_from(image);
 }
+
+#include "patterns/neighbours/each.wgsl"

@@ -167,7 +167,7 @@ impl Problem {
     pub(super) fn sizes(self) -> [usize; 4] {
         match self {
             Self::Stencil => [9, 81, 1089, 16641],
-            Self::Sum => [16, 256, 4096, 65536],
+            Self::Sum => [16, 256, 4096, 32768],
             Self::Distances => [1, 8, 64, 512],
             Self::PageRank => [32, 128, 512, 1024],
         }

@@ -2,13 +2,11 @@
 
 use std::sync::Arc;
 
-use super::network::{
-    COMMUNITY, DEGREE, DENSITY, DIRECTED, DRAWN_SOURCES, GENERATOR, NODES, Network, SOURCE, SOURCES, STRAYS,
-};
-use super::{Analysis, Legend, Reading};
+use super::network::{DRAWN_SOURCES, Network, SOURCE, SOURCES};
+use super::{Analysis, Legend, Reading, keys};
 use crate::error::Result;
 use crate::models::settings::{Holds, Key};
-use crate::models::{Input, Kind, Launch, Observables, SEED};
+use crate::models::{Input, Kind, Launch, Observables};
 use crate::patterns::edges::{NONE, Spread, Task, Vertices};
 
 const TRIALS: Key = Key::new(
@@ -17,25 +15,7 @@ const TRIALS: Key = Key::new(
     "For `bench`: times single searches from this many random nodes of the largest component. Default: from the source.",
 );
 
-pub const KIND: Kind = super::kind(
-    "bfs",
-    &[
-        &SOURCE,
-        &SOURCES,
-        &DRAWN_SOURCES,
-        &TRIALS,
-        &DIRECTED,
-        &GENERATOR,
-        &NODES,
-        &DEGREE,
-        &COMMUNITY,
-        &DENSITY,
-        &STRAYS,
-        &SEED,
-    ],
-    "viridis",
-    load,
-);
+pub const KIND: Kind = super::kind("bfs", keys![SOURCE, SOURCES, DRAWN_SOURCES, TRIALS], "viridis", load);
 
 struct Levels;
 

@@ -2,18 +2,13 @@
 
 use std::sync::Arc;
 
-use super::network::{COMMUNITY, DEGREE, DENSITY, DIRECTED, GENERATOR, NODES, Network, STRAYS, sizes};
-use super::{Analysis, Legend, Reading};
+use super::network::{Network, sizes};
+use super::{Analysis, Legend, Reading, keys};
 use crate::error::Result;
-use crate::models::{Input, Kind, Launch, Observables, SEED, observables};
+use crate::models::{Input, Kind, Launch, Observables, observables};
 use crate::patterns::edges::{Spread, Task, Vertices};
 
-pub const KIND: Kind = super::kind(
-    "components",
-    &[&DIRECTED, &GENERATOR, &NODES, &DEGREE, &COMMUNITY, &DENSITY, &STRAYS, &SEED],
-    "plasma",
-    load,
-);
+pub const KIND: Kind = super::kind("components", keys![], "plasma", load);
 
 struct Labels;
 

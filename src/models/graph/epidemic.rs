@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::network::{COMMUNITY, DEGREE, DENSITY, DIRECTED, GENERATOR, NODES, Network, SOURCE, STRAYS};
-use super::{Analysis, Legend, Reading};
+use super::network::{Network, SOURCE};
+use super::{Analysis, Legend, Reading, keys};
 use crate::error::Result;
 use crate::models::settings::{Holds, Key};
 use crate::models::{Input, Kind, Launch, Observables, SEED, observables};
@@ -34,26 +34,8 @@ const FIRST_CASES: Key = Key::new(
 )
 .slider(1.0, 100.0);
 
-pub const KIND: Kind = super::kind(
-    "epidemic",
-    &[
-        &COURSE,
-        &INFECTION,
-        &RECOVERY,
-        &SOURCE,
-        &FIRST_CASES,
-        &DIRECTED,
-        &GENERATOR,
-        &NODES,
-        &DEGREE,
-        &COMMUNITY,
-        &DENSITY,
-        &STRAYS,
-        &SEED,
-    ],
-    "inferno",
-    load,
-);
+pub const KIND: Kind =
+    super::kind("epidemic", keys![COURSE, INFECTION, RECOVERY, SOURCE, FIRST_CASES], "inferno", load);
 
 #[derive(Clone)]
 struct Disease {

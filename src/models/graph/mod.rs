@@ -22,6 +22,15 @@ use crate::formats::{Data, node_table};
 use crate::gpu::Gpu;
 use crate::patterns::edges::{DeviceVertices, Edges, Graph, Layout, MOST_LANES, Split, Task, Vertices};
 
+/// A model's own keys, and then those of the graph.
+macro_rules! keys {
+    [$($own:ident),*] => {{
+        use super::network::{COMMUNITY, DEGREE, DENSITY, DIRECTED, GENERATOR, NODES, STRAYS};
+        &[$(&$own,)* &DIRECTED, &GENERATOR, &NODES, &DEGREE, &COMMUNITY, &DENSITY, &STRAYS, &crate::models::SEED]
+    }};
+}
+use keys;
+
 const fn kind(
     name: &'static str,
     keys: &'static [&'static Key],

@@ -4,13 +4,11 @@ use std::sync::Arc;
 
 use serde_json::json;
 
-use super::network::{
-    COMMUNITY, DEGREE, DENSITY, DIRECTED, DRAWN_SOURCES, GENERATOR, NODES, Network, SOURCE, SOURCES, STRAYS,
-};
-use super::{Analysis, Legend, Reading};
+use super::network::{DRAWN_SOURCES, Network, SOURCE, SOURCES};
+use super::{Analysis, Legend, Reading, keys};
 use crate::error::Result;
 use crate::models::settings::{Holds, Key};
-use crate::models::{Input, Kind, Launch, Observables, SEED};
+use crate::models::{Input, Kind, Launch, Observables};
 use crate::patterns::edges::{FlowRule, Inflow, MOST_LANES, NONE, Task, Vertices};
 
 const TOLERANCE: f32 = 1e-6;
@@ -25,25 +23,7 @@ const DAMPING: Key = Key::new(
 .slider(0.0, 0.99)
 .restarting();
 
-pub const KIND: Kind = super::kind(
-    "pagerank",
-    &[
-        &DAMPING,
-        &SOURCE,
-        &SOURCES,
-        &DRAWN_SOURCES,
-        &DIRECTED,
-        &GENERATOR,
-        &NODES,
-        &DEGREE,
-        &COMMUNITY,
-        &DENSITY,
-        &STRAYS,
-        &SEED,
-    ],
-    "inferno",
-    load,
-);
+pub const KIND: Kind = super::kind("pagerank", keys![DAMPING, SOURCE, SOURCES, DRAWN_SOURCES], "inferno", load);
 
 #[derive(Clone)]
 struct Surfer {

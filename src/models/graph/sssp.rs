@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
-use super::network::{COMMUNITY, DEGREE, DENSITY, DIRECTED, GENERATOR, NODES, Network, SOURCE, STRAYS};
-use super::{Analysis, Legend, Reading};
+use super::network::{Network, SOURCE};
+use super::{Analysis, Legend, Reading, keys};
 use crate::error::{Error, Result};
 use crate::formats::EdgeList;
 use crate::models::settings::Key;
@@ -17,12 +17,7 @@ use crate::random::Stream;
 /// No path of such edges overflows f32.
 const HEAVIEST: f32 = 1e30;
 
-pub const KIND: Kind = super::kind(
-    "sssp",
-    &[&SOURCE, &DIRECTED, &GENERATOR, &NODES, &DEGREE, &COMMUNITY, &DENSITY, &STRAYS, &SEED],
-    "magma",
-    load,
-);
+pub const KIND: Kind = super::kind("sssp", keys![SOURCE], "magma", load);
 
 struct Distances;
 

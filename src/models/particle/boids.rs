@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
 
-use super::world::{self, BOUNDARY, COUNT, DIMENSIONS, FRAME, Generated, ORIGIN, SIZE, SPECIES, Usual, World};
-use super::{COLOUR, CUT, OVERLAY, POSITIVE, Physics, TRAILS, ball, start};
+use super::world::{self, COUNT, Generated, SIZE, Usual, World};
+use super::{POSITIVE, Physics, ball, keys, start};
 use crate::error::Result;
 use crate::models::settings::{Holds, Key, Settings};
 use crate::models::{Input, Kind, Launch, Observables, SEED, observables};
@@ -38,28 +38,7 @@ const DENSITY: Key = Key::new(
 
 pub const KIND: Kind = super::kind(
     "boids",
-    &[
-        &NEAREST,
-        &ALIGNMENT,
-        &COHESION,
-        &SEPARATION,
-        &SPACING,
-        &SPEED,
-        &DT,
-        &DIMENSIONS,
-        &SIZE,
-        &ORIGIN,
-        &BOUNDARY,
-        &SPECIES,
-        &FRAME,
-        &COUNT,
-        &DENSITY,
-        &SEED,
-        &COLOUR,
-        &CUT,
-        &TRAILS,
-        &OVERLAY,
-    ],
+    keys!([NEAREST, ALIGNMENT, COHESION, SEPARATION, SPACING, SPEED, DT], [COUNT, DENSITY]),
     "plasma",
     load,
 );

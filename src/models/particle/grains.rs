@@ -9,8 +9,8 @@ use std::sync::Arc;
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
-use super::world::{self, BOUNDARY, COUNT, DIMENSIONS, FRAME, Generated, ORIGIN, SIZE, SPECIES, Usual, World};
-use super::{COLOUR, CUT, OVERLAY, POSITIVE, Physics, SKIN, TRAILS, ball, start};
+use super::world::{self, COUNT, Generated, SIZE, Usual, World};
+use super::{POSITIVE, Physics, SKIN, ball, keys, start};
 use crate::error::{Error, Result};
 use crate::formats::{Atoms, Data};
 use crate::models::settings::{Holds, Key, Settings};
@@ -70,30 +70,7 @@ const FRACTION: Key = Key::new(
 
 pub const KIND: Kind = super::kind(
     "grains",
-    &[
-        &GRAVITY,
-        &TURN,
-        &FREQUENCY,
-        &RESTITUTION,
-        &FRICTION,
-        &DT,
-        &SKIN,
-        &DIMENSIONS,
-        &SIZE,
-        &ORIGIN,
-        &BOUNDARY,
-        &SPECIES,
-        &FRAME,
-        &COUNT,
-        &SPREAD,
-        &RATIO,
-        &FRACTION,
-        &SEED,
-        &COLOUR,
-        &CUT,
-        &TRAILS,
-        &OVERLAY,
-    ],
+    keys!([GRAVITY, TURN, FREQUENCY, RESTITUTION, FRICTION, DT, SKIN], [COUNT, SPREAD, RATIO, FRACTION]),
     "inferno",
     load,
 );

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use glam::DVec3;
 use serde_json::json;
 
-use super::world::{self, BOUNDARY, DIMENSIONS, FRAME, Generated, ORIGIN, SIZE, SPECIES, Usual, World, per_axis};
-use super::{COLOUR, CUT, OVERLAY, POSITIVE, Physics, SKIN, TRAILS, ball, start};
+use super::world::{self, Generated, SIZE, Usual, World, per_axis};
+use super::{POSITIVE, Physics, SKIN, ball, keys, start};
 use crate::error::Result;
 use crate::formats::{Atoms, Data};
 use crate::models::settings::{Holds, Key, Settings};
@@ -63,31 +63,7 @@ const TEMPERATURE: Key = Key::new(
 
 pub const KIND: Kind = super::kind(
     "lennard-jones",
-    &[
-        &CUTOFF,
-        &SIGMA,
-        &EPSILON,
-        &DT,
-        &THERMOSTAT,
-        &BATH,
-        &RELAXATION,
-        &BATH_SEED,
-        &SKIN,
-        &DIMENSIONS,
-        &SIZE,
-        &ORIGIN,
-        &BOUNDARY,
-        &SPECIES,
-        &FRAME,
-        &CELLS,
-        &DENSITY,
-        &TEMPERATURE,
-        &SEED,
-        &COLOUR,
-        &CUT,
-        &TRAILS,
-        &OVERLAY,
-    ],
+    keys!([CUTOFF, SIGMA, EPSILON, DT, THERMOSTAT, BATH, RELAXATION, BATH_SEED, SKIN], [CELLS, DENSITY, TEMPERATURE]),
     "plasma",
     load,
 );

@@ -42,6 +42,19 @@ pub const TRAILS: Key = Key::new("view.trails", Holds::Flag, "Whether particles 
 pub const OVERLAY: Key =
     Key::new("view.overlay", Holds::Flag, "Whether the search's grid, tiles or BVH is drawn. Default false.");
 
+/// A model's own keys, of its rule and of its start, among those that all particle models have.
+macro_rules! keys {
+    ([$($rule:ident),*], [$($start:ident),*]) => {{
+        use super::world::{BOUNDARY, DIMENSIONS, FRAME, ORIGIN, SIZE, SPECIES};
+        use super::{COLOUR, CUT, OVERLAY, TRAILS};
+        &[
+            $(&$rule,)* &DIMENSIONS, &SIZE, &ORIGIN, &BOUNDARY, &SPECIES, &FRAME,
+            $(&$start,)* &crate::models::SEED, &COLOUR, &CUT, &TRAILS, &OVERLAY,
+        ]
+    }};
+}
+use keys;
+
 const fn kind(
     name: &'static str,
     keys: &'static [&'static Key],

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
 
-use super::world::{self, BOUNDARY, COUNT, DIMENSIONS, FRAME, Generated, ORIGIN, SIZE, SPECIES, Usual, World};
-use super::{COLOUR, CUT, OVERLAY, POSITIVE, Physics, SKIN, TRAILS, start};
+use super::world::{self, COUNT, Generated, SIZE, Usual, World};
+use super::{POSITIVE, Physics, SKIN, keys, start};
 use crate::error::Result;
 use crate::models::settings::{Holds, Key, Settings};
 use crate::models::{Input, Kind, Launch, Observables, SEED, observables};
@@ -42,29 +42,7 @@ const DENSITY: Key = Key::new(
 
 pub const KIND: Kind = super::kind(
     "particle-life",
-    &[
-        &MATRIX,
-        &RADIUS,
-        &CORE,
-        &STRENGTH,
-        &FRICTION,
-        &DT,
-        &SKIN,
-        &DIMENSIONS,
-        &SIZE,
-        &ORIGIN,
-        &BOUNDARY,
-        &SPECIES,
-        &FRAME,
-        &COUNT,
-        &TYPES,
-        &DENSITY,
-        &SEED,
-        &COLOUR,
-        &CUT,
-        &TRAILS,
-        &OVERLAY,
-    ],
+    keys!([MATRIX, RADIUS, CORE, STRENGTH, FRICTION, DT, SKIN], [COUNT, TYPES, DENSITY]),
     "plasma",
     load,
 );
