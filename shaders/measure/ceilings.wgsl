@@ -69,7 +69,8 @@ fn branch(thread: Thread) {
     var value = thread.local;
     for (var round = 0u; round < ROUNDS; round++) {
         switch (round + (thread.local & given)) % 4u {
-#for label, step in [("case 0u", "(value ^ (value >> 7u)) + 3u"), ("case 1u", "(value + (value >> 5u)) ^ 9u"), ("case 2u", "(value >> 3u) - (value | 5u)"), ("default", "(value >> 9u) ^ (value + 7u)")]
+#for label, step in [("case 0u", "(value ^ (value >> 7u)) + 3u"), ("case 1u", "(value + (value >> 5u)) ^ 9u"),
+    ("case 2u", "(value >> 3u) - (value | 5u)"), ("default", "(value >> 9u) ^ (value + 7u)")]
             {{ label }}: {
 #for _ in range(UNROLLED)
                 value = {{ step }};

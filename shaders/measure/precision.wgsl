@@ -33,7 +33,8 @@ fn multiply(thread: Thread) {
         for (var first = 0u; first < quads; first += ROW) {
             workgroupBarrier();
             for (var place = thread.local; place < SQUARE; place += WORKERS) {
-#for side, value in [("left", "matrix[(top + place / ROW) * quads + first + place % ROW]"), ("right", "vector[first + place % ROW]")]
+#for side, value in [("left", "matrix[(top + place / ROW) * quads + first + place % ROW]"),
+    ("right", "vector[first + place % ROW]")]
                 let {{ side }}_value = {{ value }};
                 let {{ side }}_high = {{ "high_half" if numbers == "split" else "" }}({{ side }}_value);
                 {{ side }}[place] = vec4<f16>({{ side }}_high);
@@ -42,7 +43,8 @@ fn multiply(thread: Thread) {
             }
             workgroupBarrier();
 #for a, b in [(0, 1), (1, 0), (0, 0)] if numbers == "split" or a == b
-            sum = coopMultiplyAdd(coopLoadT<Left>(&left[{{ a }}u * SQUARE], ROW), coopLoad<Right>(&right[{{ b }}u * SQUARE], ROW), sum);
+            sum = coopMultiplyAdd(coopLoadT<Left>(&left[{{ a }}u * SQUARE], ROW),
+                coopLoad<Right>(&right[{{ b }}u * SQUARE], ROW), sum);
 #endfor
         }
         let product = sum;

@@ -46,7 +46,8 @@ fn summarise(thread: Thread) {
     }
     summary = workgroup_reduce(thread.local, summary);
     if thread.local < 3u {
-        atomicStore(&canvas[3u * thread.group.x + thread.local], bitcast<u32>((summary.xyz / vec3(1.0, max(summary.w, 1.0), 1.0))[thread.local]));
+        atomicStore(&canvas[3u * thread.group.x + thread.local],
+            bitcast<u32>((summary.xyz / vec3(1.0, max(summary.w, 1.0), 1.0))[thread.local]));
     }
 }
 
@@ -58,7 +59,8 @@ fn colour_at(pixel: vec2<i32>) -> vec3<f32> {
         return colour;
     }
     let at = 3u * u32(pixel.x);
-    let heights = bitcast<vec3<f32>>(vec3(atomicLoad(&canvas[at]), atomicLoad(&canvas[at + 1u]), atomicLoad(&canvas[at + 2u])));
+    let heights =
+        bitcast<vec3<f32>>(vec3(atomicLoad(&canvas[at]), atomicLoad(&canvas[at + 1u]), atomicLoad(&canvas[at + 2u])));
     let digit = f32((ordered_key(values[span.x]) >> (8u * view.round - 8u)) & 255u) / 255.0;
     let tint = ramp(0.18 + 0.8 * select(heights.y, digit, view.round % 4u != 0u));
     let seam = view.scale > 5.0 && fract(position_at(f32(pixel.x))) * view.scale < 1.0;
@@ -69,7 +71,8 @@ fn colour_at(pixel: vec2<i32>) -> vec3<f32> {
     colour = select(colour * 0.16, colour + 0.008 * f32(view.extent.z == 1.0), asked);
     for (var k = 0u; k < u32(view.extent.z); k++) {
         let offset = abs((f32(marks[k]) + 0.5 - position_at(f32(pixel.x) + 0.5)) * view.scale);
-        colour = select(colour, vec3(1.0) * select(0.3, 1.0, up <= height_of(values[marks[k]])), offset < max(1.0, 0.5 * view.scale));
+        colour = select(colour, vec3(1.0) * select(0.3, 1.0, up <= height_of(values[marks[k]])),
+            offset < max(1.0, 0.5 * view.scale));
     }
     return colour;
 }

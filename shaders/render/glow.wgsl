@@ -38,7 +38,8 @@ fn spread_glow(thread: Thread) {
         for (var x = -REACH; x <= REACH; x++) {
             let squared = f32(x * x + y * y);
             let window = max(1.0 - squared / f32(REACH * REACH + REACH), 0.0);
-            sum += glow[glow_index(own_block(thread) + vec2(x, y), 0)] * (0.07 * window * window / (1.0 + 0.4 * squared));
+            sum +=
+                glow[glow_index(own_block(thread) + vec2(x, y), 0)] * (0.07 * window * window / (1.0 + 0.4 * squared));
         }
     }
     if own_block(thread).y < glow_size().y {

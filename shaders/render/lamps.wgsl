@@ -1,4 +1,5 @@
-// Matter in pools of warm light. Each stroke of a lamp is a ray of its star or, in the overlay, one up to the first wall.
+// Matter in pools of warm light. Each stroke of a lamp is a ray of its star or, in the overlay, one up to the first
+// wall.
 
 const LAMPLIGHT = vec3(1.0, 0.62, 0.26);
 

@@ -24,7 +24,8 @@ fn in_picture(point: vec2<f32>) -> vec2<f32> {
 fn values_near(point: vec2<f32>) -> vec2<f32> {
     let first = vec2<i32>(floor(point - 0.5));
     let share = fract(point - 0.5);
-    return mix(mix(cell(first), cell(first + vec2(1, 0)), share.x), mix(cell(first + vec2(0, 1)), cell(first + 1), share.x), share.y);
+    return mix(mix(cell(first), cell(first + vec2(1, 0)), share.x),
+        mix(cell(first + vec2(0, 1)), cell(first + 1), share.x), share.y);
 }
 
 // Seen from afar, a pixel takes the mean of some cells.

@@ -19,7 +19,8 @@ fn value_near(point: vec2<f32>) -> f32 {
     let share = fract(point - 0.5);
     let index = word_index(cell.x, cell.y);
     let below = index + u32(lattice.pitch);
-    let ends = mix(vec2(value_at(index, 0u), value_at(index + 1u, 0u)), vec2(value_at(below, 0u), value_at(below + 1u, 0u)), share.y);
+    let ends = mix(vec2(value_at(index, 0u), value_at(index + 1u, 0u)),
+        vec2(value_at(below, 0u), value_at(below + 1u, 0u)), share.y);
     return mix(ends.x, ends.y, share.x);
 }
 
@@ -90,7 +91,8 @@ fn mean_of_many(low: vec2<i32>, high: vec2<i32>) -> vec3<f32> {
     for (var y = low.y; y < high.y; y++) {
         for (var word = low.x >> 5u; 32 * word < high.x; word++) {
             let index = word_index(word, y);
-            let inside = (0xffffffffu << u32(max(low.x - 32 * word, 0))) & (0xffffffffu >> u32(max(32 * word + 32 - high.x, 0)));
+            let inside =
+                (0xffffffffu << u32(max(low.x - 32 * word, 0))) & (0xffffffffu >> u32(max(32 * word + 32 - high.x, 0)));
             counts += countOneBits(vec2(cells[index], dying_cells(index)) & vec2(inside));
         }
     }

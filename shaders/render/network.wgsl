@@ -56,7 +56,8 @@ fn style_of(number: f32, lane: f32, most: f32) -> vec4<f32> {
 #elif reading == "component"
     return vec4(ramp(0.1 + 0.85 * fract(0.3 + scattered(u32(number)))), 1.0);
 #elif reading == "state"
-    return select(select(vec4(0.03, 0.07, 0.16, 0.9), vec4(0.1, 0.32, 0.24, 0.9), number > 1.0), vec4(2.4, 0.6, 0.1, 1.5), number == 1.0);
+    return select(select(vec4(0.03, 0.07, 0.16, 0.9), vec4(0.1, 0.32, 0.24, 0.9), number > 1.0),
+        vec4(2.4, 0.6, 0.1, 1.5), number == 1.0);
 #else
     let unit = {{ "1.0 / f32(view.count)" if reading == "rank" else "2.0" }};
     let share = log(1.0 + number / unit) / log(1.0 + max(most / unit, 1.0));
@@ -70,7 +71,8 @@ fn style(thread: Thread) {
     let vertex = thread_index(thread, THREADS);
     if vertex < view.count {
         let number = number_of(vertex);
-        styles[vertex] = select(UNREACHED, style_of(number.x, number.y, bitcast<f32>(atomicLoad(&greatest))), number.x >= 0.0);
+        styles[vertex] =
+            select(UNREACHED, style_of(number.x, number.y, bitcast<f32>(atomicLoad(&greatest))), number.x >= 0.0);
     }
 }
 

@@ -26,7 +26,8 @@ fn disc_of(owner: u32) -> Disc {
     let position = positions[owner & ~CHOSEN];
     let seen = project(position.xyz);
     // Chosen spheres shrink, so that those behind can be seen.
-    let size = {{ "position.w" if sized else "view.radius * select(1.0, 0.6, owner >= CHOSEN && view.extent.z > 0.0)" }};
+    let size =
+        {{ "position.w" if sized else "view.radius * select(1.0, 0.6, owner >= CHOSEN && view.extent.z > 0.0)" }};
     let hidden = position.z > view.cut && owner < CHOSEN;
     return Disc(seen.xy, max(size * view.scale / seen.z, 0.75), select(seen.z, -1.0, hidden), size);
 }

@@ -143,7 +143,8 @@ fn draw_structure(thread: Thread) {
     // A box with no thickness would draw its edges twice.
     if box.shade >= 0.0 && low.z < view.cut && !any((size == vec3(0.0)) & (corner + along > vec3(0.0))) {
         let light = mix(vec3(0.05, 0.3, 0.5), vec3(0.5, 0.9, 0.6), box.shade);
-        stroke(low + corner * size, low + (corner + along) * size, 0.5 * light, select(0.03, 1.0, view.extent.z == 0.0));
+        stroke(low + corner * size, low + (corner + along) * size, 0.5 * light,
+            select(0.03, 1.0, view.extent.z == 0.0));
     }
 }
 #endif

@@ -28,7 +28,8 @@ fn surface(point: vec2<f32>, values: vec2<f32>, firelight: vec3<f32>) -> vec3<f3
     let cover = mix(vec3(0.022, 0.021, 0.025), green, smoothstep(0.04, 0.3, values.y));
     let land = cover * (vec3(0.16, 0.2, 0.32) + 1.5 * sun * sun * vec3(1.0, 0.92, 0.8) + 5.0 * firelight);
     let wet = view.range > 0.0 && values.y == 0.0;
-    return mix(land, vec3(0.008, 0.03, 0.075) + 0.1 * firelight, select(0.0, 1.0 - smoothstep(0.3, 0.8, ground.z), wet));
+    return mix(land, vec3(0.008, 0.03, 0.075) + 0.1 * firelight,
+        select(0.0, 1.0 - smoothstep(0.3, 0.8, ground.z), wet));
 }
 
 fn radiance(values: vec2<f32>) -> vec3<f32> {

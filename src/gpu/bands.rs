@@ -42,7 +42,7 @@ impl Split<'_> {
             }
             let (index, after) = bracketed(after);
             let index = self.rewrite(index, operations);
-            let assigned = after.strip_prefix(" = ").and_then(|value| value.split_once(';'));
+            let assigned = after.strip_prefix(" =").and_then(|value| value.strip_prefix([' ', '\n'])?.split_once(';'));
             let (operation, tail);
             if let Some(call) = out.strip_suffix("(&") {
                 let start = call.trim_end_matches(in_word).len();

@@ -42,7 +42,9 @@ fn probe(point: vec3<f32>) {
 var<storage, read> nodes: array<Node>;
 
 #if TRIANGLES
-fn {{ "closest" if closest_hits else "trace" }}(origin: vec3<f32>, direction: vec3<f32>, longest: f32){{ " -> u32" if closest_hits else "" }} {
+fn {{ "closest" if closest_hits else "trace" }}(
+    origin: vec3<f32>, direction: vec3<f32>, longest: f32,
+){{ " -> u32" if closest_hits else "" }} {
     let slope = 1.0 / select(direction, vec3(1e-20), abs(direction) < vec3(1e-20));
     var reach = longest;
     var found = NO_HIT;

@@ -1,4 +1,5 @@
-// A value is a rank. The rule is the damping, and the share of a jump that every vertex gets: zero if there are sources.
+// A value is a rank. The rule is the damping, and the share of a jump that every vertex gets: zero if there are
+// sources.
 fn emitted(value: Bits, degree: u32) -> Reals {
     return bitcast<Reals>(value) * (f32(degree > 0u) / f32(max(degree, 1u)));
 }

@@ -4,7 +4,8 @@ fn steer(lamp: Mover) -> Mover {
     var pull = vec2(0.0);
     for (var k = 0u; k < 25u; k++) {
         let offset = vec2<i32>(vec2(k % 5u, k / 5u)) - 2;
-        pull += vec2<f32>(offset) * dot(cell(vec2<i32>(lamp.position.xy) + i32(motion.w) * offset), vec2(motion.y, -motion.z));
+        pull += vec2<f32>(offset)
+            * dot(cell(vec2<i32>(lamp.position.xy) + i32(motion.w) * offset), vec2(motion.y, -motion.z));
     }
     let turned = lamp.velocity.xy / FEELER + pull / 25.0 + WANDER * (vec2(chance(0u), chance(1u)) - 0.5);
     let feeler = FEELER * select(normalize(turned), vec2(1.0, 0.0), all(turned == vec2(0.0)));

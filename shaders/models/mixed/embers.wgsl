@@ -22,5 +22,6 @@ fn arrive(ember: Mover, hit: Hit) -> Mover {
     if ember.life > 1.0 && hit.met == NOTHING && holds(position) {
         return Mover(position, ember.life - 1.0, ember.velocity, 0.0);
     }
-    return Mover(position, 0.0, vec3(0.0), select(0.0, saturate(ember.life / COOLING), hit.met == GROUND && holds(position)));
+    return Mover(position, 0.0, vec3(0.0),
+        select(0.0, saturate(ember.life / COOLING), hit.met == GROUND && holds(position)));
 }

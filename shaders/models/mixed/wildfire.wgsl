@@ -1,5 +1,5 @@
-// The channels are flame and fuel. The first parameters are one over the heat of ignition, the burn and the regrowth; the
-// next are the share of its own flame that a cell feels, the rise and the fade.
+// The channels are flame and fuel. The first parameters are one over the heat of ignition, the burn and the regrowth;
+// the next are the share of its own flame that a cell feels, the rise and the fade.
 fn rule(own: Quad, sums: Quad) -> Quad {
     let flame = own[0];
     let fuel = own[1];

@@ -1,4 +1,5 @@
-// The light that reaches each cell, by a ray to each lamp in reach. A workgroup first finds the lamps that reach its block.
+// The light that reaches each cell, by a ray to each lamp in reach. A workgroup first finds the lamps that reach its
+// block.
 #include "patterns/coupled/world.wgsl"
 #include "patterns/sight/mod.wgsl"
 

@@ -102,7 +102,8 @@ fn merge(thread: Thread) {
     var sum = vec4(0.0);
     if job.level == sizes.y {
         let mass = f32(atomicExchange(&deposits[4u * index], 0u));
-        let moments = vec2(atomicExchange(&deposits[4u * index + 1u], 0u), atomicExchange(&deposits[4u * index + 2u], 0u));
+        let moments =
+            vec2(atomicExchange(&deposits[4u * index + 1u], 0u), atomicExchange(&deposits[4u * index + 2u], 0u));
         sum = vec4(vec2<f32>(moments) / STEPS + mass * vec2<f32>(cell), mass, 0.0);
     } else {
         for (var child = 0u; child < 4u; child++) {
@@ -179,6 +180,7 @@ fn advance(thread: Thread) {
         let means = tallies[div_ceil(sizes.x, THREADS)];
         let growth = clamp(SIZE * inverseSqrt(means.z + 1e-6), 0.8, 1.25) - 1.0;
         let easing = 0.1 * (growth * (places[vertex] - 0.5) - means.xy) * f32(job.held >= sizes.x);
-        places[vertex] = select(places[vertex] + job.heat * (velocities[vertex] + easing), job.hand, vertex == job.held);
+        places[vertex] =
+            select(places[vertex] + job.heat * (velocities[vertex] + easing), job.hand, vertex == job.held);
     }
 }

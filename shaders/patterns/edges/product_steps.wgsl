@@ -10,7 +10,8 @@
         for (var k = 0u; k < THREADS; k += TILE) {
             let left = coopLoad<Left>(&masks[k * MASK_ROW], MASK_ROW);
 #for n in range((width + TILE - 1) // TILE)
-            sum{{ n }} = coopMultiplyAdd(left, coopLoadT<Right>(&operands[k * OPERAND_ROW + {{ n * TILE // 4 }}u], OPERAND_ROW), sum{{ n }});
+            sum{{ n }} = coopMultiplyAdd(left,
+                coopLoadT<Right>(&operands[k * OPERAND_ROW + {{ n * TILE // 4 }}u], OPERAND_ROW), sum{{ n }});
 #endfor
         }
         workgroupBarrier();

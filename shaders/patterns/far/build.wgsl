@@ -1,5 +1,5 @@
-// The first half of a leapfrog step, and the tree: `drift`, a sort by the low halves of the keys, `rekey`, a sort by the
-// high halves, `gather`, `tiles`, and `branches` for each level.
+// The first half of a leapfrog step, and the tree: `drift`, a sort by the low halves of the keys, `rekey`, a sort by
+// the high halves, `gather`, `tiles`, and `branches` for each level.
 #set building = true
 #include "patterns/far/tree.wgsl"
 #include "gpu/hilbert.wgsl"

@@ -1,7 +1,8 @@
 // The far half: the children of every listed branch, each to the quadrupole, weighted by how much more open its parent
 // is than itself. The bodies of a tile whose list overflowed walk the tree on their own, and sum the near half too.
 //
-// Loading a node costs as much as applying it to one body. So an invocation takes four bodies, and a quarter of the list.
+// Loading a node costs as much as applying it to one body. So an invocation takes four bodies, and a quarter of the
+// list.
 #include "patterns/far/tree.wgsl"
 
 const TEAM = u32(GROUP) / 4u;
@@ -89,7 +90,8 @@ fn sum_multipoles(thread: Thread) {
         return;
     }
     let first = tile * GROUP + 4u * (thread.local % TEAM);
-    let points = transpose(mat4x3(sorted[first].xyz, sorted[first + 1u].xyz, sorted[first + 2u].xyz, sorted[first + 3u].xyz));
+    let points =
+        transpose(mat4x3(sorted[first].xyz, sorted[first + 1u].xyz, sorted[first + 2u].xyz, sorted[first + 3u].xyz));
     var sums = Pulls();
     for (var entry = thread.local / TEAM; entry < length.x; entry += 4u) {
         let parent = lists[tile * LIST + entry];

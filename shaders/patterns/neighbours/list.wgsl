@@ -1,7 +1,7 @@
 // What every search shares: each invocation writes the list of one particle.
 //
-// A search calls `begin_list`, then `append` for everything whose anchor is within `reach` plus its radius, again for as
-// long as `widen` asks, and then `end_list`.
+// A search calls `begin_list`, then `append` for everything whose anchor is within `reach` plus its radius, again for
+// as long as `widen` asks, and then `end_list`.
 #include "patterns/neighbours/world.wgsl"
 
 var<storage, read_write> lists: array<vec4<u32>>;

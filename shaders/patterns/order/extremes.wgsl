@@ -22,7 +22,8 @@ fn reduce(thread: Thread) {
         let four = values[quad];
 #for k in range(4)
         if 4u * quad + {{ k }}u < job.x {
-            best = combine(best, Reduced(ordered_key(four[{{ k }}]), ~ordered_key(four[{{ k }}]), vec2(4u * quad + {{ k }}u)));
+            best = combine(best,
+                Reduced(ordered_key(four[{{ k }}]), ~ordered_key(four[{{ k }}]), vec2(4u * quad + {{ k }}u)));
         }
 #endfor
     }

@@ -25,7 +25,8 @@ fn count_rows(first: u32) {
 #for bins in range((16 // TILE) ** 2)
     bins{{ bins }} = coopMultiplyAdd(
         coopLoad<Left>(&one_hots[first * ONE_HOT_PITCH + {{ bins // (16 // TILE) }}u * TILE_QUADS], ONE_HOT_PITCH),
-        coopLoadT<Right>(&one_hots[first * ONE_HOT_PITCH + 4u + {{ bins % (16 // TILE) }}u * TILE_QUADS], ONE_HOT_PITCH),
+        coopLoadT<Right>(&one_hots[first * ONE_HOT_PITCH + 4u + {{ bins % (16 // TILE) }}u * TILE_QUADS],
+            ONE_HOT_PITCH),
         bins{{ bins }});
 #endfor
 }

@@ -94,7 +94,8 @@ fn index_level(thread: Thread, lane: Lane) {
     workgroupBarrier();
     var terms: array<vec4<u32>, 4>;
 #for j in range(16)
-    terms[{{ j // 4 }}][{{ j % 4 }}] = u32(block_keys[peers + {{ j }}u] < entry.x || (block_keys[peers + {{ j }}u] == entry.x && {{ j }}u < own));
+    terms[{{ j // 4 }}][{{ j % 4 }}] =
+        u32(block_keys[peers + {{ j }}u] < entry.x || (block_keys[peers + {{ j }}u] == entry.x && {{ j }}u < own));
 #endfor
     let rank = sum_of(terms, thread.local, lane);
     let present = index < padded(max(level.y, 1u));

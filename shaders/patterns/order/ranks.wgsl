@@ -58,7 +58,8 @@ fn rank(thread: Thread) {
         }
         var equals = vec4(0.0h);
 #for quad in range(TILE // 4)
-        equals += saturate(agreements[thread.local * PITCH + {{ quad }}u] - 1.0h) * saturate(f16(thread.local % TILE) - {{ 4 * quad }}.0h - vec4(0.0h, 1.0h, 2.0h, 3.0h));
+        equals += saturate(agreements[thread.local * PITCH + {{ quad }}u] - 1.0h)
+            * saturate(f16(thread.local % TILE) - {{ 4 * quad }}.0h - vec4(0.0h, 1.0h, 2.0h, 3.0h));
 #endfor
         if first + thread.local < job.count {
             ranks[first + thread.local] = u32(before) + u32(dot(equals, vec4(1.0h)));
@@ -106,7 +107,8 @@ fn rank(thread: Thread) {
     if index >= job.count && column.x * BLOCK >= job.count {
         return;
     }
-    ray = select(spot(column.x, column.y, BLOCK), spot(index / BLOCK, digit_at(index), f32(index % BLOCK)), index < job.count);
+    ray = select(spot(column.x, column.y, BLOCK), spot(index / BLOCK, digit_at(index), f32(index % BLOCK)),
+        index < job.count);
     met = 0u;
     probe(ray);
     if index < job.count {

@@ -45,7 +45,8 @@ fn begin(thread: Thread) {
 @compute @workgroup_size(THREADS)
 fn select_digit(thread: Thread) {
     let prefix = known();
-    for (var first = group_index(thread) * BLOCK; first < min(job.count, (group_index(thread) + 1u) * BLOCK); first += THREADS) {
+    for (var first = group_index(thread) * BLOCK; first < min(job.count, (group_index(thread) + 1u) * BLOCK);
+        first += THREADS) {
         let digit = digit_at(first + thread.local, prefix);
         put_one_hot(thread.local, digit, digit != NO_DIGIT);
         workgroupBarrier();

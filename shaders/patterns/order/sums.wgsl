@@ -68,7 +68,8 @@ fn row_prefixes(row: Row, local: u32, lane: Lane) -> Row {
 #else
     for (var shift = 0u; shift < 32u; shift += 16u) {
 #for k in range(4)
-        put_limbs(local, {{ k }}u, vec4<f32>(extractBits(row[{{ k }}], shift, 8u)), vec4<f32>(extractBits(row[{{ k }}], shift + 8u, 8u)));
+        put_limbs(local, {{ k }}u, vec4<f32>(extractBits(row[{{ k }}], shift, 8u)),
+            vec4<f32>(extractBits(row[{{ k }}], shift + 8u, 8u)));
 #endfor
         multiply_rows(lane);
 #for k in range(4)

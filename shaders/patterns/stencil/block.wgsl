@@ -32,7 +32,8 @@ fn fetch_block(corner: vec2<i32>, local: u32) -> Fetched {
     var own: Fetched;
 #for round in range(rounds)
 #for channel in range(PLANES)
-    own[{{ round }}][{{ channel }}] = cells[quad_index(first_cell(corner, local), {{ channel }}u) + quads_in_rows({{ round * rows_at_once }} * ROW_STRIDE)];
+    own[{{ round }}][{{ channel }}] = cells[quad_index(first_cell(corner, local), {{ channel }}u)
+        + quads_in_rows({{ round * rows_at_once }} * ROW_STRIDE)];
 #endfor
 #endfor
     return own;

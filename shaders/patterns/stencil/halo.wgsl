@@ -47,7 +47,8 @@ fn refresh(thread: Thread) {
 #if FIELD
     let column = wrapped(at.x, lattice.size.x);
     for (var plane = 0u; plane < PLANES * lattice.plane; plane += lattice.plane) {
-        next[index + plane] = select(0u, next[word_index(column, row) + plane], PERIODIC || all(at == vec2(column, row)));
+        next[index + plane] =
+            select(0u, next[word_index(column, row) + plane], PERIODIC || all(at == vec2(column, row)));
     }
 #elif PERIODIC
     next[index] = wrapped_word(row, 32 * at.x);

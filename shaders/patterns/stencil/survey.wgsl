@@ -20,11 +20,13 @@ fn survey(thread: Thread) {
     workgroupBarrier();
     var anything = !SKIPS;
     for (var item = i32(thread.local); SKIPS && item < TILE_SIDE * TILE_SIDE / WIDTH; item += THREADS) {
-        let at = min(corner + vec2(item * WIDTH % TILE_SIDE, item * WIDTH / TILE_SIDE), lattice.size - 1) & vec2(-WIDTH, -1);
+        let at =
+            min(corner + vec2(item * WIDTH % TILE_SIDE, item * WIDTH / TILE_SIDE), lattice.size - 1) & vec2(-WIDTH, -1);
         for (var plane = 0u; plane < PLANES; plane++) {
 #if FIELD
             let index = quad_index(at, plane);
-            anything |= any(((cells[index] != vec4(0.0)) | (next[index] != vec4(0.0))) & (at.x + vec4(0, 1, 2, 3) < vec4(lattice.size.x)));
+            anything |= any(((cells[index] != vec4(0.0)) | (next[index] != vec4(0.0)))
+                & (at.x + vec4(0, 1, 2, 3) < vec4(lattice.size.x)));
 #else
             let index = word_index(at.x / 32, at.y) + plane * lattice.plane;
             anything |= ((cells[index] | next[index]) & within_width(at.x)) != 0u;

@@ -73,7 +73,8 @@ fn sum_of(place: u32, quad: u32) -> Reals {
         var run = Reals();
         var slot = first;
         for (; slot + 8u <= end; slot += 8u) {
-            run += {% for k in range(8) %}{{ " + " if k }}partials{{ part }}[(slot + {{ k }}u) * QUADS + quad]{% endfor %};
+            run +=
+                {% for k in range(8) %}{{ " + " if k }}partials{{ part }}[(slot + {{ k }}u) * QUADS + quad]{% endfor %};
         }
         for (; slot < end; slot++) {
             run += partials{{ part }}[slot * QUADS + quad];

@@ -21,9 +21,11 @@ fn gather(thread: Thread) {
         // Neighbouring invocations load the quads of one column.
 #for k in range((LANES + 3) // 4)
         let column{{ k }} = ({{ k }}u * THREADS + thread.local) / QUADS;
-        let halves{{ k }} = emitted_halves[columns[min(first + column{{ k }}, piece.z - 1u)].x * QUADS + thread.local % QUADS];
+        let halves{{ k }} =
+            emitted_halves[columns[min(first + column{{ k }}, piece.z - 1u)].x * QUADS + thread.local % QUADS];
 #endfor
-        widen(thread.local, select(0u, columns[min(first + thread.local, piece.z - 1u)].y, first + thread.local < piece.z));
+        widen(thread.local,
+            select(0u, columns[min(first + thread.local, piece.z - 1u)].y, first + thread.local < piece.z));
 #if LANES == 1
         operands[thread.local * OPERAND_ROW] = as_halves(vec2(halves0, 0u));
 #else

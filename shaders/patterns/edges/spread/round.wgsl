@@ -22,7 +22,8 @@ fn edges_of(word: u32, bits: u32) -> u32 {
         let start{{ place }} = outgoing_starts[min(word * PER_WORD + {{ place }}u, vertex_count)];
 #endfor
 #for place in range(32 // LANES)
-        edges += select(0u, start{{ place + 1 }} - start{{ place }}, (bits & (ALL_LANES << {{ place * LANES }}u)) != 0u);
+        edges +=
+            select(0u, start{{ place + 1 }} - start{{ place }}, (bits & (ALL_LANES << {{ place * LANES }}u)) != 0u);
 #endfor
     }
     return edges;

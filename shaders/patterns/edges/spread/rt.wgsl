@@ -1,4 +1,5 @@
-// One round by rays: each vertex casts up through its stacks. In a search it stops when it has found all its open lanes.
+// One round by rays: each vertex casts up through its stacks. In a search it stops when it has found all its open
+// lanes.
 #include "patterns/edges/spread/frontier.wgsl"
 #include "patterns/edges/stacks.wgsl"
 

@@ -39,7 +39,8 @@ fn gather(thread: Thread) {
 {{ multiply(width, TILE) }}
 {{ store_sums(width, TILE) }}
 #for quad in range((LANES + 3) // 4)
-        found |= dot(vec4<u32>(sums[thread.local % TILE * SUM_ROW + {{ quad }}u] > vec4(0.0)), vec4(1u, 2u, 4u, 8u)) << {{ 4 * quad }}u;
+        found |= dot(vec4<u32>(sums[thread.local % TILE * SUM_ROW + {{ quad }}u] > vec4(0.0)),
+            vec4(1u, 2u, 4u, 8u)) << {{ 4 * quad }}u;
 #endfor
         if !in_any((due & ~found) != 0u) {
             break;

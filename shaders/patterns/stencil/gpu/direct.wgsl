@@ -54,7 +54,8 @@ fn sweep(thread: Thread) {
         var sum{{ quad }} = vec4(0.0);
 #endfor
         for (var part = 0; part < PATCHES_DOWN * PATCHES_ACROSS; part++) {
-            let offset = vec2(part % PATCHES_ACROSS * PATCH_COLUMNS - REACH, part / PATCHES_ACROSS * PATCH_ROWS - RADIUS);
+            let offset =
+                vec2(part % PATCHES_ACROSS * PATCH_COLUMNS - REACH, part / PATCHES_ACROSS * PATCH_ROWS - RADIUS);
             stage_window(corner + offset, channel, thread.local);
             workgroupBarrier();
             for (var row = 0u; row < ROWS; row++) {
@@ -65,7 +66,8 @@ fn sweep(thread: Thread) {
 #endfor
 #for column in range(PATCH_COLUMNS)
 #if column % 4 == 0
-                let weights{{ column // 4 }} = weights[(u32(part) * ROWS + row) * {{ weight_quads }}u + {{ column // 4 }}u];
+                let weights{{ column // 4 }} =
+                    weights[(u32(part) * ROWS + row) * {{ weight_quads }}u + {{ column // 4 }}u];
 #endif
 #for quad in range(RUN // 4)
                 sum{{ quad }} += weights{{ column // 4 }}[{{ column % 4 }}] * vec4(

@@ -3,7 +3,8 @@
 // Each lane runs down WORDS words of a strip, and passes each row through a pipeline with a stage for each
 // generation. A stage keeps the sums across of its last two rows, so a row's sum is computed once and used three times.
 // Sums reach only to the right, which takes one shuffle a row rather than two: each stage's result lies one cell to the
-// left of its input, and the load starts as far left as makes up for that. The subgroup's last word only feeds the rest.
+// left of its input, and the load starts as far left as makes up for that. The subgroup's last word only feeds the
+// rest.
 #include "patterns/stencil/lattice.wgsl"
 
 alias Row = array<u32, WORDS>;
@@ -99,7 +100,8 @@ fn sweep(thread: Thread, lane: Lane) {
             {
                 let inside = u32(y + {{ half - generation - 1 }}) < u32(lattice.size.y);
 #for k in range(WORDS)
-                row[{{ k }}] &= select(0u, within_width(32 * (word + {{ k }}) + {{ generation + 1 - GENERATIONS }}), inside);
+                row[{{ k }}] &=
+                    select(0u, within_width(32 * (word + {{ k }}) + {{ generation + 1 - GENERATIONS }}), inside);
 #endfor
             }
 #endif

@@ -39,7 +39,8 @@ fn widen(item: u32, word: u32) {
     let first = item % WORDS_IN * COLUMN + item / WORDS_IN * ROW;
 #for tile in range(tiles_per_word)
     {
-        let apart = extractBits(word, {{ tile * TILE }}u, HALF) | (extractBits(word, {{ tile * TILE }}u + HALF, HALF) << 16u);
+        let apart =
+            extractBits(word, {{ tile * TILE }}u, HALF) | (extractBits(word, {{ tile * TILE }}u + HALF, HALF) << 16u);
 #for quad in range(TILE // 4)
         {
             // 0x3c00 is 1.0.

@@ -7,8 +7,8 @@
 // added first (FOLD), which halves the products. Rows of weights are taken in RUNS unrolled runs of RUN_ROWS.
 //
 // For the accuracy of f32, cells and weights are SPLIT into a high and a low f16, and three terms are summed, the small
-// ones first: low · high, high · low, high · high. Tensor cores round towards zero, so each run then starts from nothing
-// and is added outside them. After Ootomo and Yokota, arXiv 2203.03341.
+// ones first: low · high, high · low, high · high. Tensor cores round towards zero, so each run then starts from
+// nothing and is added outside them. After Ootomo and Yokota, arXiv 2203.03341.
 #set BLOCK_WIDTH = COLUMNS * TILE
 #set BLOCK_HEIGHT = TILE
 #set row_stride = STACK
@@ -61,7 +61,8 @@ fn stage_window(corner: vec2<i32>, channel: u32, term: u32, local: u32) {
 #set rows = (group_rows + shares - 1) // shares
     for (var item = local; item < WINDOW_QUADS * STACK * {{ shares }}u; item += THREADS) {
         let share = item / (WINDOW_QUADS * STACK);
-        let place = vec2(item % WINDOW_QUADS, item / WINDOW_QUADS % STACK + STACK * min(share * {{ rows }}u, GROUP_ROWS - {{ rows }}u));
+        let place = vec2(item % WINDOW_QUADS,
+            item / WINDOW_QUADS % STACK + STACK * min(share * {{ rows }}u, GROUP_ROWS - {{ rows }}u));
 #for row in range(rows)
         let quad{{ row }} = operand(corner + vec2<i32>(place) * vec2(4, 1), {{ row * STACK }}, channel, term);
 #endfor
@@ -107,11 +108,13 @@ fn sweep(thread: Thread, lane: Lane) {
 #for row in range(RUN_ROWS)
 #for j in range(STACK)
 #if row == 0 or j == STACK - 1
-            let upper{{ row + j }} = coopLoadT<Left>(&window[window_row({{ row + j }}u) + quad + descent], WINDOW_PITCH);
+            let upper{{ row + j }} =
+                coopLoadT<Left>(&window[window_row({{ row + j }}u) + quad + descent], WINDOW_PITCH);
 #endif
 #set mirrored = 2 * RADIUS - row + j
 #if FOLD and (row == 0 or j == 0)
-            let lower{{ mirrored }} = coopLoadT<Left>(&window[window_row({{ mirrored }}u) + quad - descent], WINDOW_PITCH);
+            let lower{{ mirrored }} =
+                coopLoadT<Left>(&window[window_row({{ mirrored }}u) + quad - descent], WINDOW_PITCH);
 #endif
 #endfor
             let weights{{ row }} = coopLoadT<Right>(&toeplitz[matrices + {{ row }}u * TILE_QUADS], TILE / 4u);
