@@ -16,6 +16,8 @@ pub struct Sensor {
     pub covers: &'static str,
     /// Between readings.
     pub interval: Duration,
+    /// After a tick, before the readings go on.
+    pub rest: Duration,
     /// Is told the time.
     pub read: Box<dyn FnMut(Instant) -> Option<f64> + Send>,
 }
@@ -28,7 +30,8 @@ fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
-/// The energy counter of the card at a PCI address. It ticks about every 100 ms.
+/// The energy counter of the card at a PCI address. It ticks about every 100 ms. A reading takes 3 ms, during which it
+/// can hold up the driver, so only every second tick is looked for.
 pub fn nvml(address: &str) -> Result<Sensor, String> {
     let failed = |error| format!("NVML gives no energy counter ({error})");
     let nvml = Nvml::init().map_err(failed)?;
@@ -39,7 +42,8 @@ pub fn nvml(address: &str) -> Result<Sensor, String> {
     let millijoules = move || nvml.device_by_index(index)?.total_energy_consumption();
     millijoules().map_err(failed)?;
     let read = Box::new(move |_| Some(millijoules().ok()? as f64 / 1e3));
-    Ok(Sensor { source: Source::Nvml, covers: WHOLE_CARD, interval: Duration::from_millis(5), read })
+    let [interval, rest] = [5, crate::gpu::tuned("nvml_rest_ms", 180).into()].map(Duration::from_millis);
+    Ok(Sensor { source: Source::Nvml, covers: WHOLE_CARD, interval, rest, read })
 }
 
 /// Each package once: the other domains lie within a package, contain it, or are the same one by another route.
@@ -70,7 +74,7 @@ pub fn rapl(system: &Path) -> Result<Sensor, String> {
         Some(microjoules as f64 / 1e6)
     });
     let covers = "the processor's packages, with every other program, but not the memory";
-    Ok(Sensor { source: Source::Rapl, covers, interval: FILE_INTERVAL, read })
+    Ok(Sensor { source: Source::Rapl, covers, interval: FILE_INTERVAL, rest: Duration::ZERO, read })
 }
 
 /// The power of the card at a PCI address, added up over time.
@@ -85,7 +89,7 @@ pub fn amdgpu(system: &Path, address: &str, integrated: bool) -> Result<Sensor, 
         Some(joules)
     });
     let covers = if integrated { "the whole chip, processor included" } else { WHOLE_CARD };
-    Ok(Sensor { source: Source::Amdgpu, covers, interval: FILE_INTERVAL, read })
+    Ok(Sensor { source: Source::Amdgpu, covers, interval: FILE_INTERVAL, rest: Duration::ZERO, read })
 }
 
 #[cfg(test)]

@@ -24,19 +24,22 @@ pub struct Watch {
 }
 
 impl Watch {
-    pub fn start(Sensor { source, covers, interval, mut read }: Sensor) -> Self {
+    pub fn start(Sensor { source, covers, interval, rest, mut read }: Sensor) -> Self {
         let ticks = Arc::new(Mutex::new(Ticks::new()));
         let weak = Arc::downgrade(&ticks);
         std::thread::spawn(move || {
             let mut last = read(Instant::now());
             while let Some(ticks) = weak.upgrade() {
                 if let Some(joules) = read(Instant::now()).filter(|&now| Some(now) != last) {
-                    last = Some(joules);
                     let mut ticks = ticks.lock().unwrap();
                     ticks.push_back((Instant::now(), joules));
                     if ticks.len() > KEPT_TICKS {
                         ticks.pop_front();
                     }
+                    drop(ticks);
+                    std::thread::sleep(rest);
+                    // A tick during the rest came at an unknown time, so it does not count.
+                    last = read(Instant::now()).or(Some(joules));
                 }
                 std::thread::sleep(interval);
             }
