@@ -10,7 +10,7 @@ use crate::measure::bench::{Measured, measure};
 use crate::measure::ceilings::Both;
 use crate::measure::energy::{Meter, Source};
 use crate::measure::precision::{self, Distribution, Problem, Study};
-use crate::patterns::{Backend, Cost, Difference, Gaps};
+use crate::patterns::{Backend, Cost, Difference, Gaps, Progress};
 use crate::sim::{Simulation, Snapshot};
 
 /// How long each backend is timed in a race, without a sensor and with one.
@@ -135,18 +135,19 @@ impl Lab {
         (self.start, findings.racing, findings.choice) = (None, None, None);
     }
 
-    /// If that is due, takes a step and has a thread of its own hold it against the reference. Returns whether it did.
-    pub fn audit(&mut self, simulation: &mut Simulation) -> Result<bool> {
+    /// Takes `steps` steps or, if an audit is due, one, which a thread of its own then holds against the reference.
+    pub fn advance(&mut self, simulation: &mut Simulation, steps: u64) -> Result<(Progress, Duration)> {
         // A short run may be over before the delay is.
         let hurries = simulation.loaded().model.finishes();
         if self.audit_due.take_if(|due| hurries || *due <= Instant::now()).is_none() {
-            return Ok(false);
+            return simulation.advance(steps);
         }
-        let (check, costing, (tell, hear)) = (simulation.advance_for_check(1)?, simulation.costing()?, channel());
+        let (progress, wall, check) = simulation.advance_for_check(1)?;
+        let (costing, (tell, hear)) = (simulation.costing()?, channel());
         let (step, alone) = (simulation.step(), rayon::ThreadPoolBuilder::new().num_threads(1).build());
         let audit = move || _ = costing().map(|cost| tell.send(Audit { step, difference: check(), cost }));
         self.audits = alone.ok().map(|alone| alone.spawn(audit)).map(|()| hear);
-        Ok(true)
+        Ok((progress, wall))
     }
 
     /// Returns whether an audit has come in.

@@ -102,6 +102,15 @@ fn a_changed_file_is_followed_a_broken_one_is_not_and_edits_can_be_undone() {
 }
 
 #[test]
+fn a_run_of_one_step_is_both_timed_and_checked() {
+    let Some(mut window) = Window::open() else { return };
+    window.send(Command::Open("sum".into()));
+    let done =
+        window.until(|status| status.scene.name() == "sum" && status.finished && status.findings.audit.is_some());
+    assert!(done.history.figures[&done.backend].step_seconds > 0.0 && done.findings.audit.unwrap().difference.passes());
+}
+
+#[test]
 fn a_lost_device_is_replaced_and_the_run_goes_on_from_its_snapshot() {
     let Some(mut window) = Window::open() else { return };
     let paused = window.until(|status| status.rescue.as_ref().is_some_and(|rescue| rescue.step == status.step));

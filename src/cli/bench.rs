@@ -76,11 +76,14 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
     arguments.page.as_deref().map(check_folder).transpose()?;
     let session = Session::new(options);
     session.meter.rest();
-    let rows =
-        session.each(&scenes, |simulation, began| measure(simulation, &session.meter, arguments.seconds, began))?;
-    let reported = session.report(&rows, header(), cells, |measured| measured.verified);
-    if let Some(path) = &arguments.page {
-        write_atomically(path, |out| results::write(out, &session.machine, &rows, arguments.seconds))?;
+    let mut rows = Vec::new();
+    for scene in scenes {
+        let timed = |simulation: &mut _, began| measure(simulation, &session.meter, arguments.seconds, began);
+        rows.extend(session.each(&[scene], timed)?);
+        // After each scene, so that a run that is cut short keeps what it has.
+        if let Some(path) = &arguments.page {
+            write_atomically(path, |out| results::write(out, &session.machine, &rows, arguments.seconds))?;
+        }
     }
-    reported
+    session.report(&rows, header(), cells, |measured| measured.verified)
 }

@@ -35,7 +35,7 @@ pub mod rule;
 mod scan;
 mod table;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 mod xml;
 pub mod xyz;
 

@@ -54,9 +54,9 @@ pub struct Profile {
 }
 
 impl Profile {
-    /// Takes in a later profile, beside which what it held counts for less.
-    pub fn blend(&mut self, later: Self) {
-        self.kernels.values_mut().for_each(|time| *time = time.mul_f64(0.8));
+    /// Takes in a later profile, beside which it keeps this share of what it held.
+    pub fn blend(&mut self, later: Self, kept: f64) {
+        self.kernels.values_mut().for_each(|time| *time = time.mul_f64(kept));
         later.kernels.into_iter().for_each(|(label, time)| *self.kernels.entry(label).or_default() += time);
     }
 

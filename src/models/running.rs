@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::{Diagram, Model, Observables, Picture, State, Touch};
 use crate::error::{Error, Result};
@@ -44,8 +44,8 @@ pub trait Launch: Send + Sync {
 pub trait Running: Any + Send {
     fn advance(&mut self, steps: u64) -> Result<Progress>;
     fn repeat(&mut self, runs: u64) -> Result<Option<(Progress, Duration)>>;
-    /// Takes up to `steps` steps, as many as the reference can follow.
-    fn advance_checked(&mut self, steps: u64) -> Result<(Progress, Check)>;
+    /// Takes up to `steps` steps, as many as the reference can follow. The time is that of the steps alone.
+    fn advance_checked(&mut self, steps: u64) -> Result<(Progress, Duration, Check)>;
     fn observe(&mut self) -> Result<Observables>;
     fn picture(&mut self, gpu: &Gpu) -> Result<Picture>;
     /// With its size in bytes.
@@ -153,14 +153,14 @@ impl<M: Model> Running for Run<M> {
         self.stepper.repeat(runs)
     }
 
-    fn advance_checked(&mut self, steps: u64) -> Result<(Progress, Check)> {
+    fn advance_checked(&mut self, steps: u64) -> Result<(Progress, Duration, Check)> {
         let steps = steps.min(self.model.pattern().steps_per_check());
-        let before = self.state()?;
-        let progress = self.stepper.advance(steps)?;
+        let (before, start) = (self.state()?, Instant::now());
+        let (progress, wall) = (self.stepper.advance(steps)?, start.elapsed());
         // A run that is about to blow up stops short.
         let steps = if progress.finished { steps } else { progress.steps };
         let (after, model) = (self.state()?, self.model.clone());
-        Ok((progress, Box::new(move || model.pattern().check(&before, &after, steps))))
+        Ok((progress, wall, Box::new(move || model.pattern().check(&before, &after, steps))))
     }
 
     fn observe(&mut self) -> Result<Observables> {

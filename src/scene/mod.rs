@@ -5,6 +5,8 @@ mod gallery;
 mod resume;
 mod schema;
 mod size;
+#[cfg(test)]
+mod tests;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

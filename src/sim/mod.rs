@@ -207,14 +207,12 @@ impl Simulation {
 
     /// Takes up to `steps` steps, as many as the reference can follow at once, and compares them with it.
     pub(crate) fn advance_checked(&mut self, steps: u64) -> Result<Difference> {
-        Ok(self.advance_for_check(steps)?())
+        Ok(self.advance_for_check(steps)?.2())
     }
 
     /// The same, leaving the comparison for later.
-    pub(crate) fn advance_for_check(&mut self, steps: u64) -> Result<Check> {
-        let (progress, check) = self.running.advance_checked(steps)?;
-        self.count(progress);
-        Ok(check)
+    pub(crate) fn advance_for_check(&mut self, steps: u64) -> Result<(Progress, Duration, Check)> {
+        self.running.advance_checked(steps).inspect(|taken| self.count(taken.0))
     }
 
     fn count(&mut self, progress: Progress) {

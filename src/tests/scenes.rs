@@ -144,3 +144,13 @@ fn a_scene_shrinks_by_its_share_unless_the_size_is_the_users() {
     assert!(scene("life", &["start.density=0.1"]).may_shrink());
     assert!(!scene("life", &["world.size=99"]).may_shrink() && !scene("bench/life", &[]).may_shrink());
 }
+
+#[test]
+fn a_lattice_of_the_gallery_stays_alive_at_its_smallest() {
+    for name in ["bosco", "coral", "lamps", "lenia", "life", "tissue", "waves"] {
+        let mut simulation = on_cpu(&scene(name, &[]).scaled(1.0 / 16.0).unwrap());
+        simulation.run(200).unwrap();
+        let living = simulation.observables().unwrap().values().next().unwrap().as_f64().unwrap();
+        assert!(living > 50.0, "{name}: {living}");
+    }
+}

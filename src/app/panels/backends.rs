@@ -9,6 +9,8 @@ use crate::gpu::Tracer;
 use crate::patterns::Backend;
 
 const HEIGHT: f32 = 46.0;
+/// For a narrow button.
+const SHORTER: [(&str, &str); 3] = [("cooperative ", ""), ("compute BVH,", "BVH,"), ("ray queries,", "queries,")];
 
 pub fn show(ui: &mut Ui, status: &Status, worker: &Worker) {
     ui.horizontal(|ui| {
@@ -22,7 +24,7 @@ pub fn show(ui: &mut Ui, status: &Status, worker: &Worker) {
         let width = ((ui.available_width() - 118.0) / count - ui.spacing().item_spacing.x).min(230.0);
         for (number, &backend) in (1..).zip(Backend::ALL) {
             let path = status.machine.path(backend).map_err(|why| why.to_string());
-            let path = if status.loaded.model.has_form(backend) { path } else { Err("no form for this model".into()) };
+            let path = if status.loaded.model.has_form(backend) { path } else { Err("has no such form".into()) };
             let path = status.declined.get(&backend).map_or(path, |why| Err(why.clone()));
             let response = button(ui, width, number, backend, backend == status.backend, &path);
             if response.on_hover_text(path.unwrap_or_else(|why| why)).clicked() {
@@ -55,8 +57,12 @@ fn button(
     let name = if path.is_ok() { theme::TEXT } else { theme::FAINT };
     painter.text(rect.left_top() + vec2(41.0, 6.0), Align2::LEFT_TOP, backend.name(), theme::strong(15.0), name);
     let detail = path.clone().unwrap_or_else(|why| format!("off: {why}"));
-    let mut job = LayoutJob::simple_singleline(detail, FontId::proportional(11.0), theme::MUTED);
-    job.wrap = TextWrapping::truncate_at_width(width - 46.0);
+    let (font, room) = (FontId::proportional(11.0), width - 46.0);
+    let fits = painter.layout_no_wrap(detail.clone(), font.clone(), theme::MUTED).size().x <= room;
+    let detail =
+        if fits { detail } else { SHORTER.iter().fold(detail, |text, (long, short)| text.replace(long, short)) };
+    let mut job = LayoutJob::simple_singleline(detail, font, theme::MUTED);
+    job.wrap = TextWrapping::truncate_at_width(room);
     painter.galley(rect.left_top() + vec2(41.0, 26.0), painter.layout_job(job), theme::MUTED);
     response
 }

@@ -9,7 +9,7 @@ use super::watch::Watch;
 use super::{Command, Status};
 use crate::app::lab::Lab;
 use crate::error::{Error, Result};
-use crate::gpu::profile;
+use crate::gpu::profile::{self, Profile};
 use crate::measure::energy::Meter;
 use crate::models::{Nodes, Picture};
 use crate::sim::{Pacer, Simulation};
@@ -20,6 +20,9 @@ const PICTURE_INTERVAL: Duration = Duration::from_millis(7);
 const OBSERVE_INTERVAL: Duration = Duration::from_millis(60);
 /// Timing each kernel slows a batch down, so few batches are timed that way.
 const PROFILE_INTERVAL: Duration = Duration::from_millis(500);
+/// What earlier profiles count for beside a new stretch, and the most steps in one.
+const FADING: f64 = 0.8;
+const LONGEST_STRETCH: f64 = 50.0;
 /// After the last step, before the machine counts as at rest.
 const SETTLING: Duration = Duration::from_secs(1);
 const LONGEST_INTERVAL: Duration = Duration::from_millis(500);
@@ -45,6 +48,8 @@ pub struct Runner {
     pictured: Instant,
     observed: Instant,
     profiled: Instant,
+    /// The steps in the present stretch of profiling.
+    stretch: u64,
 }
 
 impl Runner {
@@ -65,6 +70,7 @@ impl Runner {
             pictured: now,
             observed: now,
             profiled: now,
+            stretch: 0,
         }
     }
 
@@ -165,11 +171,7 @@ impl Runner {
 
     pub fn advance(&mut self, steps: u64) -> Result<()> {
         let start = Instant::now();
-        let audited = self.lab.audit(&mut self.simulation).inspect_err(|_| self.status.playing = false)?;
-        self.status.playing &= !self.simulation.finished();
-        if !audited {
-            self.step(steps)?;
-        }
+        self.step(steps)?;
         if self.lab.is_comparing() {
             self.lab.compare(&mut self.simulation, false, &mut self.status.findings)?;
             self.pacer.record(steps, start.elapsed() / 8);
@@ -178,12 +180,12 @@ impl Runner {
     }
 
     fn step(&mut self, steps: u64) -> Result<()> {
+        let mut advance = || self.lab.advance(&mut self.simulation, steps);
         let advanced = if Instant::now() < self.profiled {
-            self.simulation.advance(steps)
+            advance()
         } else {
-            let (advanced, profile) = profile::during(|| self.simulation.advance(steps));
-            self.status.history.profile.get_or_insert_default().blend(profile);
-            self.profiled = Instant::now() + PROFILE_INTERVAL;
+            let (advanced, profile) = profile::during(advance);
+            self.note(profile, advanced.as_ref().map_or(0, |(progress, _)| progress.steps));
             advanced
         };
         self.status.playing &= advanced.is_ok() && !self.simulation.finished();
@@ -192,6 +194,18 @@ impl Runner {
         let searches = matches!(self.status.picture, Some(Picture::Spheres(_)));
         self.status.history.record(self.simulation.backend(), progress, wall, searches, &self.lab.meter);
         Ok(())
+    }
+
+    /// A stretch of profiling goes on for as long as a neighbour list lasts, so that it holds a search.
+    fn note(&mut self, profile: Profile, steps: u64) {
+        let history = &mut self.status.history;
+        let kept = if self.stretch == 0 { FADING } else { 1.0 };
+        history.profile.get_or_insert_default().blend(profile, kept);
+        self.stretch += steps;
+        let wanted = history.upkeep.map_or(1.0, |(_, upkeep)| upkeep.lifetime.min(LONGEST_STRETCH));
+        if self.stretch as f64 >= wanted {
+            (self.stretch, self.profiled) = (0, Instant::now() + PROFILE_INTERVAL);
+        }
     }
 
     /// Announces work that may take a while, and may change how long a step takes.

@@ -35,7 +35,8 @@ impl Map {
             ui.label(theme::small("against"));
             for &backend in Backend::ALL {
                 let chosen = comparison.is_some_and(|comparison| comparison.rival == backend);
-                if ui.selectable_label(chosen, RichText::new(backend.name()).color(theme::backend(backend))).clicked() {
+                let ink = if chosen { theme::TEXT } else { theme::backend(backend) };
+                if ui.selectable_label(chosen, RichText::new(backend.name()).color(ink)).clicked() {
                     ask(worker, Request::Compare(Some(backend)));
                 }
             }

@@ -45,9 +45,9 @@ pub fn show(ui: &mut Ui, status: &Status, worker: &Worker) {
     });
     ui.spacing_mut().item_spacing.x = 28.0;
     ui.columns(2, |columns| {
-        theme::section(&mut columns[0], "Time");
+        theme::section(&mut columns[0], "Time: a longer bar is faster");
         columns[0].push_id("time", |ui| ranking(ui, &laps, worker, |lap| (lap.seconds, si(lap.seconds, "s"))));
-        theme::section(&mut columns[1], "Energy");
+        theme::section(&mut columns[1], "Energy: a longer bar is more frugal");
         columns[1].push_id("energy", |ui| {
             ranking(ui, &laps, worker, |lap| (lap.joules, joules(lap.joules, lap.energy_source)))
         });

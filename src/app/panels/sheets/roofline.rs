@@ -29,7 +29,8 @@ pub fn show(ui: &mut Ui, status: &Status, height: f32) {
     let live = live.map(|(audit, figures)| (running, audit.cost, figures.step_seconds));
     let laps = findings.laps.iter().filter(|lap| live.is_none() || lap.0 != running);
     let laps = laps.filter_map(|(backend, lap)| lap.as_ref().ok().map(|lap| (*backend, lap.cost, lap.seconds)));
-    let placed = live.into_iter().chain(laps).filter(|step| step.1.bytes > 0.0);
+    let placed =
+        live.into_iter().chain(laps).filter(|step| step.1.bytes > 0.0 && step.1.flops + step.1.product_flops > 0.0);
     let placed =
         Vec::from_iter(placed.map(|(backend, cost, seconds)| (backend, both.of(backend).place(cost, seconds))));
     ui.label(match placed.iter().find(|step| step.0 == running) {

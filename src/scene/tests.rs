@@ -1,0 +1,79 @@
+//! No scene, however odd its values or its saved state, makes a model panic or hang.
+
+use std::sync::{Arc, LazyLock};
+
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+use toml::Value;
+
+use super::{Resume, Scene, gallery};
+use crate::formats::tests::seeded;
+use crate::models::settings::{Holds, Key};
+use crate::{Backend, Machine, Simulation};
+
+static MACHINE: LazyLock<Machine> = LazyLock::new(Machine::default);
+
+fn small(name: &str) -> Scene {
+    let sizes = [8, 1].map(|divisor| Scene::open(name, &[""; 0]).unwrap().reduced(divisor).unwrap());
+    sizes.into_iter().find(|scene| scene.load().is_ok()).unwrap()
+}
+
+/// Returns how it ends, if it is accepted.
+fn run(scene: Scene) -> Option<Simulation> {
+    let mut simulation = Simulation::new(scene, MACHINE.clone(), Some(Backend::Cpu)).ok()?;
+    simulation.run(2).ok()?;
+    simulation.observables().ok().map(|_| simulation)
+}
+
+/// The ends of a key's range, but for a large count, which is merely slow.
+fn extremes(key: &Key, holds: Holds) -> Vec<Value> {
+    match holds {
+        Holds::Number(low, high) => vec![low.into(), high.into(), 1e-30f64.clamp(low, high).into()],
+        Holds::Whole(low, high) | Holds::Wholes(_, low, high) => {
+            [low, low + 1, 3, high.min(if key.affordable.is_some() { 7 } else { 300 })].map(Value::from).into()
+        }
+        Holds::Axes(one) => extremes(key, *one),
+        Holds::Choice(names) => names.iter().map(|&name| name.into()).collect(),
+        Holds::Flag => vec![true.into(), false.into()],
+        _ => ["''", "0", "'1,1'", "[]", "[[0]]", "[[0, 0]]", "[[1, 1, 1, 1]]"].map(|text| text.parse().unwrap()).into(),
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 1200, ..seeded() })]
+
+    #[test]
+    fn no_extreme_value_panics_or_hangs(
+        name in select(Vec::from_iter(gallery())),
+        edits in prop::collection::vec(any::<(Index, Index)>(), 1..4),
+    ) {
+        let mut scene = small(name);
+        for (key, value) in edits {
+            let key = *key.get(scene.model_keys());
+            scene = scene.with(key, value.get(&extremes(key, key.holds)).clone()).unwrap_or(scene);
+        }
+        run(scene);
+    }
+
+    #[test]
+    fn no_forged_state_panics_or_hangs(
+        name in select(Vec::from_iter(gallery())),
+        words in prop::collection::vec((any::<(Index, Index)>(), select(&[0, 1, 77, 0x7f7f_ffff, 0x7f80_0000, u32::MAX])), 1..4),
+        cut in select(&[0, 0, 0, 1, 4]),
+    ) {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a.toml");
+        run(small(name)).unwrap().save(&path).unwrap();
+        let mut scene = Scene::open(path, &[""; 0]).unwrap();
+        let Resume { step, mut parts } = Arc::into_inner(scene.resume.take().unwrap()).unwrap();
+        for ((part, at), word) in words {
+            let part = part.get_mut(&mut parts);
+            part.truncate(part.len().saturating_sub(cut));
+            if let (words @ [_, ..], _) = part.as_chunks_mut() {
+                *at.get_mut(words) = word.to_le_bytes();
+            }
+        }
+        scene.resume = Some(Arc::new(Resume { step, parts }));
+        run(scene);
+    }
+}
