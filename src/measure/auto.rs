@@ -31,9 +31,10 @@ impl Goal {
         if self == Self::Time { "fastest" } else { "most frugal" }
     }
 
-    /// How much slower than the fastest so far a backend may look and still win, and how long such a one is timed.
+    /// How much slower than the fastest so far a backend may look and still win, and how long such a one is timed. A card that
+    /// has idled while a backend was built still runs at a fraction of its clock during the glance, so the margins are wide.
     fn contest(self) -> (f64, Duration) {
-        if self == Self::Time { (2.0, Duration::from_millis(300)) } else { (8.0, Duration::from_millis(1200)) }
+        if self == Self::Time { (8.0, Duration::from_millis(300)) } else { (24.0, Duration::from_millis(1200)) }
     }
 }
 
@@ -70,10 +71,15 @@ impl std::fmt::Display for Choice {
 
 fn trial(mut simulation: Simulation, meter: &Meter, goal: Goal, fastest_ms: f64) -> Result<Trial> {
     let (backend, (margin, duration)) = (simulation.backend(), goal.contest());
+    let software = simulation.machine().gpu().is_ok_and(|gpu| gpu.caps.software());
     let mut timer = Timer::new(&mut simulation);
+    // A software driver compiles a kernel when it first runs.
+    if backend != Backend::Cpu && software {
+        timer.sample()?;
+    }
     let first = timer.sample()?;
     let mut ms = 1e3 * first.wall.as_secs_f64() / first.count as f64;
-    if first.wall < TELLING || ms < 10.0 * margin * fastest_ms {
+    if first.wall < TELLING || ms < 3.0 * margin * fastest_ms {
         ms = 1e3 * timer.time(meter, GLANCE)?.seconds;
     }
     if ms > margin * fastest_ms {
