@@ -189,6 +189,8 @@ pub struct Timeline {
     staging: wgpu::Buffer,
     /// Kept from one profile to the next.
     spans: Option<Spans>,
+    /// Timestamps cost some 80 µs a submission, so they are only taken while this is set.
+    clocked: bool,
     /// `None` once a submission could not be timed.
     busy: Option<Duration>,
     last: Option<(Duration, Duration)>,
@@ -201,7 +203,8 @@ impl Timeline {
             stamps: Stamps::new(gpu),
             staging: gpu.staging(256),
             spans: None,
-            busy: Some(Duration::ZERO),
+            clocked: false,
+            busy: None,
             last: None,
         }
     }
@@ -222,9 +225,10 @@ impl Timeline {
         table: Option<&Array>,
         read: impl FnOnce(&[u8]) -> T,
     ) -> Result<T> {
-        let mut pass = Pass::stamped(&self.gpu, self.stamps.as_ref());
+        let stamps = self.stamps.as_ref().filter(|_| self.clocked);
+        let mut pass = Pass::stamped(&self.gpu, stamps);
         pass.send_at = tuned("send_at", 32);
-        if profile::wanted() && self.stamps.is_some() {
+        if profile::wanted() && stamps.is_some() {
             pass.spans = self.spans.take().or_else(|| Some(Spans::new(&self.gpu)));
         }
         record(&mut pass);
@@ -238,7 +242,7 @@ impl Timeline {
         if self.staging.size() < bytes {
             self.staging = self.gpu.staging(bytes.next_multiple_of(1024));
         }
-        if let Some(Stamps { queries, resolved }) = &self.stamps {
+        if let Some(Stamps { queries, resolved }) = stamps {
             pass.encoder().resolve_query_set(queries, 0..if has_timed_part { STAMPS } else { 2 }, resolved, 0);
             if let Some(spans) = spans {
                 pass.encoder().resolve_query_set(&spans.queries, 0..2 * labels.len() as u32, resolved, SPANS_AT);
@@ -253,7 +257,7 @@ impl Timeline {
             let (stamps, rest) = bytes.split_at(table_at as usize);
             (bytemuck::pod_collect_to_vec::<_, [u64; 2]>(stamps), read(rest))
         })?;
-        let time = |stamps| between(&self.gpu, stamps);
+        let time = |stamps| between(&self.gpu, stamps).filter(|_| self.clocked);
         for (label, &span) in labels.into_iter().zip(&stamps[SPANS_AT as usize / 16..]) {
             profile::add(label, time(span).unwrap_or_default());
         }
@@ -268,8 +272,13 @@ impl Timeline {
         self.last
     }
 
-    /// The GPU's time since the last call, if every submission was timed.
-    pub fn take_busy(&mut self) -> Option<Duration> {
-        self.busy.replace(Duration::ZERO)
+    pub fn start_clock(&mut self) {
+        (self.clocked, self.busy) = (true, Some(Duration::ZERO));
+    }
+
+    /// The GPU's time since the clock was started, if every submission was timed.
+    pub fn stop_clock(&mut self) -> Option<Duration> {
+        self.clocked = false;
+        self.busy.take()
     }
 }

@@ -28,7 +28,7 @@ pub struct Measured {
     pub ms: Spread,
     /// The median between GPU timestamps.
     pub gpu_ms: Option<f64>,
-    /// The median time, divided as one more batch divided its own.
+    /// The median time, divided as a few more steps divided theirs.
     pub passes_ms: BTreeMap<Stage, f64>,
     pub watts: f64,
     pub idle_watts: Option<f64>,
@@ -61,8 +61,8 @@ pub fn measure(simulation: &mut Simulation, meter: &Meter, duration: Duration, l
     }
     let mut timer = Timer::new(simulation);
     let Timing { seconds, ms, gpu_ms, power, upkeep } = timer.time(meter, duration)?;
-    let (profiled, profile) = profile::during(|| timer.sample());
-    let profiled = profiled?.count as u32;
+    let (profiled, profile) = profile::during(|| timer.take(Upkeep::cycle(upkeep)));
+    let profiled = profiled? as u32;
     profile.kernels.iter().for_each(|((_, kernel), time)| log::info!("{:>10.1?} {kernel}", *time / profiled));
 
     if finishes {

@@ -61,6 +61,15 @@ impl<'a> Timer<'a> {
         Ok(Sample { count: progress.steps.max(1), wall, busy: progress.busy, upkeep: progress.upkeep })
     }
 
+    /// Takes at least `least` steps or runs, and returns how many.
+    pub fn take(&mut self, least: u64) -> Result<u64> {
+        let mut count = 0;
+        while count < least {
+            count += self.sample()?.count;
+        }
+        Ok(count)
+    }
+
     /// Warms up, and then samples for `duration`.
     pub fn time(&mut self, meter: &Meter, duration: Duration) -> Result<Timing> {
         let finishes = self.simulation.loaded().model.finishes();

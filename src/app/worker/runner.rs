@@ -12,6 +12,7 @@ use crate::error::{Error, Result};
 use crate::gpu::profile::{self, Profile};
 use crate::measure::energy::Meter;
 use crate::models::{Nodes, Picture};
+use crate::patterns::neighbours::Upkeep;
 use crate::sim::{Pacer, Simulation};
 
 /// Drawing shares the queue, so a batch is kept well under a frame.
@@ -20,9 +21,8 @@ const PICTURE_INTERVAL: Duration = Duration::from_millis(7);
 const OBSERVE_INTERVAL: Duration = Duration::from_millis(60);
 /// Timing each kernel slows a batch down, so few batches are timed that way.
 const PROFILE_INTERVAL: Duration = Duration::from_millis(500);
-/// What earlier profiles count for beside a new stretch, and the most steps in one.
+/// What earlier profiles count for beside a new stretch.
 const FADING: f64 = 0.8;
-const LONGEST_STRETCH: f64 = 50.0;
 /// After the last step, before the machine counts as at rest.
 const SETTLING: Duration = Duration::from_secs(1);
 const LONGEST_INTERVAL: Duration = Duration::from_millis(500);
@@ -202,8 +202,7 @@ impl Runner {
         let kept = if self.stretch == 0 { FADING } else { 1.0 };
         history.profile.get_or_insert_default().blend(profile, kept);
         self.stretch += steps;
-        let wanted = history.upkeep.map_or(1.0, |(_, upkeep)| upkeep.lifetime.min(LONGEST_STRETCH));
-        if self.stretch as f64 >= wanted {
+        if self.stretch >= Upkeep::cycle(history.upkeep.map(|(_, upkeep)| upkeep)) {
             (self.stretch, self.profiled) = (0, Instant::now() + PROFILE_INTERVAL);
         }
     }

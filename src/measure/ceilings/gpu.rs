@@ -34,8 +34,9 @@ pub fn measure(gpu: &Gpu, tracer: Option<Tracer>) -> Result<Ceilings> {
         let kernel = shader.kernel(entry)?;
         rate(f64::from(threads) * each, |repeats| {
             let start = Instant::now();
+            timeline.start_clock();
             timeline.run(|pass| (0..repeats).for_each(|_| pass.each(&kernel, threads, &given)))?;
-            Ok(timeline.last().map(|last| last.0).filter(|time| !time.is_zero()).unwrap_or(start.elapsed()))
+            Ok(timeline.stop_clock().filter(|time| !time.is_zero()).unwrap_or(start.elapsed()))
         })
     };
     // Memory that holds nothing but zeros may be compressed.

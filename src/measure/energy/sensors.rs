@@ -30,8 +30,8 @@ fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
-/// The energy counter of the card at a PCI address. It ticks about every 100 ms. A reading takes 3 ms, during which it
-/// can hold up the driver, so only every second tick is looked for.
+/// The energy counter of the card at a PCI address. It ticks about every 100 ms. A reading takes 3 ms, so only
+/// every second tick is looked for.
 pub fn nvml(address: &str) -> Result<Sensor, String> {
     let failed = |error| format!("NVML gives no energy counter ({error})");
     let nvml = Nvml::init().map_err(failed)?;
@@ -42,7 +42,7 @@ pub fn nvml(address: &str) -> Result<Sensor, String> {
     let millijoules = move || nvml.device_by_index(index)?.total_energy_consumption();
     millijoules().map_err(failed)?;
     let read = Box::new(move |_| Some(millijoules().ok()? as f64 / 1e3));
-    let [interval, rest] = [5, crate::gpu::tuned("nvml_rest_ms", 180).into()].map(Duration::from_millis);
+    let [interval, rest] = [5, 180].map(Duration::from_millis);
     Ok(Sensor { source: Source::Nvml, covers: WHOLE_CARD, interval, rest, read })
 }
 

@@ -116,7 +116,7 @@ impl Device {
 impl Stepper<Coupled> for Device {
     fn advance(&mut self, steps: u64) -> Result<Progress> {
         let Self { world, field, sweep, sighted, .. } = self;
-        field.timeline.take_busy();
+        field.timeline.start_clock();
         field.timeline.run(|pass| {
             for _ in 0..steps {
                 pass.each(&sighted.advance[field.side], world.count(), &world.clock);
@@ -126,7 +126,7 @@ impl Stepper<Coupled> for Device {
                 world.clock[1] = world.clock[1].wrapping_add(1);
             }
         })?;
-        Ok(Progress::of(steps, field.timeline.take_busy()))
+        Ok(Progress::of(steps, field.timeline.stop_clock()))
     }
 
     fn totals(&mut self) -> Result<Totals> {

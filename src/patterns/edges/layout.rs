@@ -158,6 +158,7 @@ impl Layout {
             return Ok(*took);
         };
         let ((held, hand), start) = (held.unwrap_or((NONE, Vec2::ZERO)), std::time::Instant::now());
+        timeline.start_clock();
         timeline.run(|pass| {
             for round in 0..rounds {
                 let heat = (2.0 * (*left - round) as f32 / ROUNDS as f32).min(1.0);
@@ -170,7 +171,7 @@ impl Layout {
             }
         })?;
         *left = if held == NONE { *left - rounds } else { (*left - rounds).max(REHEATED) };
-        *took = Some(timeline.take_busy().unwrap_or(start.elapsed()) / rounds);
+        *took = Some(timeline.stop_clock().unwrap_or(start.elapsed()) / rounds);
         Ok(*took)
     }
 

@@ -183,9 +183,9 @@ impl Device {
 
 impl Stepper<Far> for Device {
     fn advance(&mut self, steps: u64) -> Result<Progress> {
-        self.timeline.take_busy();
+        self.timeline.start_clock();
         self.timeline.run(|pass| (0..steps).for_each(|_| self.kernels.step(pass, self.far.count, self.far.dt)))?;
-        Ok(Progress::of(steps, self.timeline.take_busy()))
+        Ok(Progress::of(steps, self.timeline.stop_clock()))
     }
 
     fn totals(&mut self) -> Result<Totals> {

@@ -157,7 +157,10 @@ impl Device {
     /// Brings the canonical arrays up to date, and returns the sums of each workgroup.
     fn measure(&mut self) -> Result<&[Sums]> {
         if self.measured.is_none() {
+            // The skin is tuned by the time of every search.
+            self.timeline.start_clock();
             self.refresh()?;
+            self.timeline.stop_clock();
             let (kernel, job) = (&self.kernels.as_ref().expect("the lists are fresh").measure[self.side], self.job());
             self.measured = Some(self.timeline.run_and_read(&self.store.sums, |pass| {
                 pass.clear(&self.store.histogram);
@@ -171,7 +174,7 @@ impl Device {
 
 impl<R: PairRule> Stepper<Neighbours<R>> for Device {
     fn advance(&mut self, steps: u64) -> Result<Progress> {
-        self.timeline.take_busy();
+        self.timeline.start_clock();
         let mut done = 0;
         while done < steps {
             let status = self.submit(&self.plan(u32::try_from(steps - done).unwrap_or(u32::MAX)))?;
@@ -184,7 +187,7 @@ impl<R: PairRule> Stepper<Neighbours<R>> for Device {
         }
         // A search that is due belongs to these steps, and must not fall outside their time into the next picture.
         self.refresh()?;
-        Ok(Progress { upkeep: self.skin.upkeep, ..Progress::of(done, self.timeline.take_busy()) })
+        Ok(Progress { upkeep: self.skin.upkeep, ..Progress::of(done, self.timeline.stop_clock()) })
     }
 
     fn totals(&mut self) -> Result<Totals> {

@@ -27,6 +27,13 @@ pub struct Upkeep {
     pub seconds: Option<[f64; 2]>,
 }
 
+impl Upkeep {
+    /// The steps that must be profiled to hold a search, within reason. One where there are no lists.
+    pub fn cycle(upkeep: Option<Self>) -> u64 {
+        upkeep.map_or(1, |upkeep| (upkeep.lifetime.ceil() as u64).clamp(1, 50))
+    }
+}
+
 #[derive(Default)]
 struct Tally {
     steps: u32,

@@ -82,7 +82,7 @@ impl Device {
 
     /// Records `steps` steps from the present one, `runs` times. A `rewound` job starts each run from its kept input.
     fn run(&mut self, steps: u32, runs: u64, rewound: bool) -> Result<Option<Duration>> {
-        self.timeline.take_busy();
+        self.timeline.start_clock();
         let (first, slices) = (self.state.step, self.job.slices());
         let steps = (0..runs).flat_map(|_| first..first + steps);
         let parts: Vec<_> = steps.flat_map(|step| (0..slices).map(move |slice| (step, slice))).collect();
@@ -98,7 +98,7 @@ impl Device {
             })?;
         }
         self.state.step = first;
-        Ok(self.timeline.take_busy())
+        Ok(self.timeline.stop_clock())
     }
 }
 

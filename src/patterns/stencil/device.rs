@@ -227,9 +227,9 @@ impl Sweep for Launch {
 impl Stepper<Stencil> for (Device, Box<dyn Sweep>) {
     fn advance(&mut self, steps: u64) -> Result<Progress> {
         let (device, sweep) = self;
-        device.timeline.take_busy();
+        device.timeline.start_clock();
         sweep.advance(device, steps)?;
-        Ok(Progress::of(steps, device.timeline.take_busy()))
+        Ok(Progress::of(steps, device.timeline.stop_clock()))
     }
 
     fn totals(&mut self) -> Result<Totals> {

@@ -118,21 +118,21 @@ impl Flow {
 
 impl Stepper<Edges> for Flow {
     fn advance(&mut self, steps: u64) -> Result<Progress> {
-        self.timeline.take_busy();
+        self.timeline.start_clock();
         let mut done = 0;
         while self.going && done < steps {
             let before = self.state.round;
             self.submit(Mode::Round, (steps - done).min(LONGEST_STRIDE))?;
             done += u64::from(self.state.round.wrapping_sub(before));
         }
-        Ok(Progress { finished: !self.going, ..Progress::of(done, self.timeline.take_busy()) })
+        Ok(Progress { finished: !self.going, ..Progress::of(done, self.timeline.stop_clock()) })
     }
 
     fn repeat(&mut self, runs: u64) -> Result<Option<(Progress, Duration)>> {
-        self.timeline.take_busy();
+        self.timeline.start_clock();
         let start = Instant::now();
         self.submit(Mode::Forced, runs)?;
-        Ok(Some((Progress::of(runs, self.timeline.take_busy()), start.elapsed())))
+        Ok(Some((Progress::of(runs, self.timeline.stop_clock()), start.elapsed())))
     }
 
     fn totals(&mut self) -> Result<Vertices> {

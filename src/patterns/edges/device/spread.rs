@@ -95,7 +95,7 @@ impl Front {
 
     /// Takes up to `steps` rounds, after whatever `first` records.
     fn run(&mut self, steps: u64, first: impl FnOnce(&mut Pass)) -> Result<Progress> {
-        self.timeline.take_busy();
+        self.timeline.start_clock();
         let (start, mut first) = (self.state.round, Some(first));
         while !self.finished && u64::from(self.state.round - start) < steps {
             let left = steps - u64::from(self.state.round - start);
@@ -114,7 +114,7 @@ impl Front {
         }
         Ok(Progress {
             finished: self.finished,
-            ..Progress::of((self.state.round - start).into(), self.timeline.take_busy())
+            ..Progress::of((self.state.round - start).into(), self.timeline.stop_clock())
         })
     }
 

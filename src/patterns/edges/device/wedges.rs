@@ -27,7 +27,7 @@ impl Wedges {
 
 impl Stepper<Edges> for Wedges {
     fn advance(&mut self, steps: u64) -> Result<Progress> {
-        self.timeline.take_busy();
+        self.timeline.start_clock();
         let last = self.prepared.parts[0].rounds.len() - 1;
         let first = last.min(self.state.round as usize);
         let end = first + steps.min((last - first) as u64) as usize;
@@ -39,7 +39,7 @@ impl Stepper<Edges> for Wedges {
         }
         self.state.round = end as u32;
         self.state.active.write(self.prepared.gpu(), 0, &[u32::from(end < last)])?;
-        Ok(Progress { finished: end == last, ..Progress::of((end - first) as u64, self.timeline.take_busy()) })
+        Ok(Progress { finished: end == last, ..Progress::of((end - first) as u64, self.timeline.stop_clock()) })
     }
 
     fn totals(&mut self) -> Result<Vertices> {
