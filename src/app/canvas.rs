@@ -6,6 +6,9 @@ use crate::error::Result;
 use crate::gpu::Gpu;
 use crate::render::{Shot, texture};
 
+/// The panels are laid out in at least this many points, and a smaller window cuts them off.
+const LEAST_ROOM: egui::Vec2 = egui::vec2(760.0, 400.0);
+
 pub struct Canvas {
     pub context: egui::Context,
     pub gpu: Gpu,
@@ -30,7 +33,14 @@ impl Canvas {
     }
 
     /// Draws a frame of the panels, and hands them a picture of it if they want one. Returns what egui asks of the system.
-    pub fn frame(&mut self, panels: &mut Panels, input: egui::RawInput, target: &wgpu::Texture) -> egui::FullOutput {
+    pub fn frame(
+        &mut self,
+        panels: &mut Panels,
+        mut input: egui::RawInput,
+        target: &wgpu::Texture,
+    ) -> egui::FullOutput {
+        input.screen_rect =
+            input.screen_rect.map(|rect| egui::Rect::from_min_size(rect.min, rect.size().max(LEAST_ROOM)));
         let (device, queue) = (&self.gpu.device, &self.gpu.queue);
         let mut output = self.context.run_ui(input, |ui| panels.show(ui, &mut self.painter));
         for (id, deltas) in output.textures_delta.set.drain() {

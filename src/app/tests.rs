@@ -22,15 +22,19 @@ struct Window {
 }
 
 impl Window {
-    /// Paused, on a scene file of its own, and with a device of its own.
     fn open() -> Option<Self> {
+        Self::sized([640, 400])
+    }
+
+    /// Paused, on a scene file of its own, and with a device of its own.
+    fn sized(size: [u32; 2]) -> Option<Self> {
         let (machine, folder) = (Machine::default(), tempfile::tempdir().unwrap());
         machine.gpu().ok()?;
         std::fs::write(folder.path().join("a.toml"), SCENE).unwrap();
         let scene = Scene::open(folder.path().join("a.toml"), &[""; 0]).unwrap();
         let (meter, simulation) =
             (Arc::new(Meter::new(&machine)), Simulation::new(scene, machine, Some(Backend::Gpu)).unwrap());
-        let mut this = Self { window: Offscreen::new(simulation, meter, [640, 400]).unwrap(), folder };
+        let mut this = Self { window: Offscreen::new(simulation, meter, size).unwrap(), folder };
         this.until(|status| status.step > 2);
         this.press(Modifiers::NONE, Key::Space);
         this.until(|status| !status.playing);
@@ -108,6 +112,16 @@ fn a_run_of_one_step_is_both_timed_and_checked() {
     let done =
         window.until(|status| status.scene.name() == "sum" && status.finished && status.findings.audit.is_some());
     assert!(done.history.figures[&done.backend].step_seconds > 0.0 && done.findings.audit.unwrap().difference.passes());
+}
+
+#[test]
+fn sheets_can_be_drawn_in_a_window_of_one_pixel() {
+    let Some(mut window) = Window::sized([1, 1]) else { return };
+    for key in [Key::G, Key::Questionmark, Key::D, Key::H, Key::G] {
+        window.press(Modifiers::NONE, key);
+        window.until(|_| true);
+    }
+    assert_eq!(window.until(|_| true).message, None);
 }
 
 #[test]

@@ -43,7 +43,8 @@ impl Desktop {
     fn with(mut app: Command, arguments: &str) -> Option<Self> {
         Command::new("xdotool").arg("version").output().ok()?;
         let mut server = Command::new("Xvfb");
-        server.args(["-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1000x600x24"]);
+        // Without `-noreset` it starts again after each xdotool, and can turn the window away meanwhile.
+        server.args(["-displayfd", "1", "-noreset", "-nolisten", "tcp", "-screen", "0", "1000x600x24"]);
         let mut server = Killed(server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()?);
         let display = format!(":{}", BufReader::new(server.0.stdout.take()?).lines().next()?.ok()?);
         app.args(arguments.split(' ')).env("DISPLAY", &display).env_remove("WAYLAND_DISPLAY");
@@ -135,7 +136,9 @@ fn a_thousand_switches_loads_edits_and_resizes_leave_no_error_and_no_growth() {
         std::fs::write(folder.path().join("soak.toml"), text).unwrap();
     };
     write(0, 0, 3);
-    app.current_dir(&folder).env("RUST_LOG", "error").stderr(std::fs::File::create(folder.path().join("log")).unwrap());
+    let log = concat!(env!("CARGO_TARGET_TMPDIR"), "/soak.log");
+    println!("the window's errors go to {log}");
+    app.current_dir(&folder).env("RUST_LOG", "error").stderr(std::fs::File::create(log).unwrap());
     let mut desktop = Desktop::with(app, "soak.toml").expect("Xvfb and xdotool are there");
     let (mut random, mut scene, mut megabytes) = (TestRng::deterministic_rng(RngAlgorithm::ChaCha), 0, Vec::new());
     desktop.wait_for(|title| title.step > 0);
@@ -171,7 +174,7 @@ fn a_thousand_switches_loads_edits_and_resizes_leave_no_error_and_no_growth() {
         megabytes.push(memory.split(' ').nth(1).unwrap().parse::<f64>().unwrap() / 256.0);
     }
     desktop.wait_for(|_| true);
-    assert_eq!(std::fs::read_to_string(folder.path().join("log")).unwrap(), "");
+    assert_eq!(std::fs::read_to_string(log).unwrap(), "");
     let means = Vec::from_iter(megabytes.chunks(100).map(|hundred| hundred.iter().sum::<f64>() / 100.0));
     println!("resident MiB, for each hundred actions: {means:.0?}");
     assert!(means[9] < 1.05 * means[5].max(means[6]));
