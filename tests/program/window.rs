@@ -128,7 +128,7 @@ const SOAKED: [&str; 6] = [
 
 /// The first half of the actions compiles the kernels and fills the undo list. After that, memory must stay level.
 #[test]
-#[ignore = "takes a quarter of an hour on a software adapter"]
+#[ignore = "takes five minutes on a software adapter"]
 fn a_thousand_switches_loads_edits_and_resizes_leave_no_error_and_no_growth() {
     let (folder, backends, mut app) = (tempfile::tempdir().unwrap(), backends(), tensoray());
     let write = |action: usize, scene: usize, digit: u32| {
