@@ -165,7 +165,8 @@ fn a_thousand_switches_loads_edits_and_resizes_leave_no_error_and_no_growth() {
             }
             _ => {
                 desktop.press(["b", "e", "w", "t", "m", "o", "h", "r"][random.random_range(0..8)]);
-                let [x, y] = [300..500, 100..300].map(|places| random.random_range(places));
+                // Below the toolbar, where a field would take the keys that follow.
+                let [x, y] = [300..450, 140..300].map(|places| random.random_range(places));
                 let drag = format!("mousemove {x} {y} mousedown 1 sleep 0.1 mousemove 400 200 sleep 0.1 mouseup 1");
                 Command::new("xdotool").args(drag.split(' ')).env("DISPLAY", &desktop.display).status().unwrap();
             }

@@ -104,7 +104,8 @@ impl Runner {
         if scene.name() != known.scene.name() || Camera::of(self.simulation.loaded()) != Camera::of(&known.loaded) {
             self.status.opened += 1;
         }
-        (self.watch, self.rescue_due) = (Watch::of(scene), Instant::now());
+        self.watch.follow(scene);
+        self.rescue_due = Instant::now();
         (self.status.nodes, self.status.history) = (NodeStatus::default(), History::default());
     }
 

@@ -28,6 +28,13 @@ impl Watch {
         Self { loaded: seen.clone(), seen, files, looked: Instant::now() }
     }
 
+    /// Goes on to a scene that has just been loaded. If it has the same files, a change during the loading still counts.
+    pub fn follow(&mut self, scene: &Scene) {
+        if !scene.files().eq(&self.files) {
+            *self = Self::of(scene);
+        }
+    }
+
     /// True once for each change, when the files have stopped changing.
     pub fn has_changed(&mut self) -> bool {
         if self.looked.elapsed() < INTERVAL {
