@@ -64,6 +64,12 @@ impl Desktop {
         assert!(Command::new("xdotool").args(["key", key]).env("DISPLAY", &self.display).status().unwrap().success());
     }
 
+    fn switch(&mut self, backend: &str) -> Title {
+        let key = 1 + ["cpu", "gpu", "tensor", "rt", "hybrid"].iter().position(|&name| name == backend).unwrap();
+        self.press(&key.to_string());
+        self.wait_for(|title| title.backend == backend)
+    }
+
     fn title(&self) -> Option<Title> {
         let text = self.tell(&["getwindowname"]);
         let words: Vec<&str> = text.split_whitespace().collect();
@@ -99,13 +105,10 @@ fn the_keys_switch_backends_and_the_steps_go_on() {
         return skip("Xvfb or xdotool is missing");
     };
     let mut step = desktop.wait_for(|title| title.step > 0).step;
-    for (key, backend) in [("1", "cpu"), ("2", "gpu"), ("3", "tensor"), ("4", "rt"), ("5", "hybrid")] {
-        if backends.iter().any(|available| available == backend) {
-            desktop.press(key);
-            let switched = desktop.wait_for(|title| title.backend == backend).step;
-            assert!(switched >= step, "a switch keeps the step count");
-            step = desktop.wait_for(|title| title.backend == backend && title.step > switched + 2).step;
-        }
+    for backend in &backends {
+        let switched = desktop.switch(backend).step;
+        assert!(switched >= step, "a switch keeps the step count");
+        step = desktop.wait_for(|title| title.backend == *backend && title.step > switched + 2).step;
     }
     desktop.press("space");
     let paused = desktop.wait_for(|title| title.paused).step;
@@ -126,7 +129,8 @@ const SOAKED: [&str; 6] = [
     "model = { kind = 'galaxy', gravity = 0.# }\nstart.count = 300",
 ];
 
-/// The first half of the actions compiles the kernels and fills the undo list. After that, memory must stay level.
+/// A round of every scene and backend compiles the kernels, and the first actions fill the undo list. After that, memory
+/// must stay level.
 #[test]
 #[ignore = "takes five minutes on a software adapter"]
 fn a_thousand_switches_loads_edits_and_resizes_leave_no_error_and_no_growth() {
@@ -139,20 +143,24 @@ fn a_thousand_switches_loads_edits_and_resizes_leave_no_error_and_no_growth() {
     let log = concat!(env!("CARGO_TARGET_TMPDIR"), "/soak.log");
     println!("the window's errors go to {log}");
     app.current_dir(&folder).env("RUST_LOG", "error").stderr(std::fs::File::create(log).unwrap());
+    // So that glibc hands freed memory back.
+    app.env("MALLOC_ARENA_MAX", "1").env("MALLOC_MMAP_THRESHOLD_", "65536").env("MALLOC_TRIM_THRESHOLD_", "65536");
     let mut desktop = Desktop::with(app, "soak.toml").expect("Xvfb and xdotool are there");
     let (mut random, mut scene, mut megabytes) = (TestRng::deterministic_rng(RngAlgorithm::ChaCha), 0, Vec::new());
     desktop.wait_for(|title| title.step > 0);
+    for (index, backend) in (0..SOAKED.len()).flat_map(|index| backends.iter().map(move |backend| (index, backend))) {
+        scene = index;
+        write(1001 + scene, scene, 3);
+        desktop.wait_for(|title| title.scene == format!("n{}", 1001 + scene));
+        desktop.switch(backend);
+        for key in ["o", "r", "o"] {
+            desktop.press(key);
+            desktop.wait_for(|title| title.step > 2);
+        }
+    }
     for action in 1..=1000 {
         match random.random_range(0..5) {
-            0 => {
-                let backend = random.random_range(0..backends.len());
-                let key = 1 + ["cpu", "gpu", "tensor", "rt", "hybrid"]
-                    .iter()
-                    .position(|&name| name == backends[backend])
-                    .unwrap();
-                desktop.press(&key.to_string());
-                desktop.wait_for(|title| title.backend == backends[backend]);
-            }
+            0 => _ = desktop.switch(&backends[random.random_range(0..backends.len())]),
             kind @ (1 | 2) => {
                 scene = if kind == 1 { random.random_range(0..SOAKED.len()) } else { scene };
                 write(action, scene, random.random_range(2..8));
