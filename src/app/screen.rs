@@ -24,7 +24,6 @@ pub struct Screen {
     canvas: Canvas,
     input: egui_winit::State,
     pub window: Arc<Window>,
-    gpu: Gpu,
     title: String,
     full: bool,
     last_frame: Instant,
@@ -74,7 +73,6 @@ impl Screen {
             configured: false,
             input,
             window,
-            gpu: gpu.clone(),
             title: String::new(),
             full: false,
             last_frame: Instant::now(),
@@ -91,7 +89,7 @@ impl Screen {
     /// Asks for a frame if one is due, and returns when to look again.
     pub fn wake(&mut self, lively: bool) -> Instant {
         // A software adapter draws on the cores that the simulation needs.
-        let shortest = if self.gpu.caps.software() { 8 * LIVELY_FRAME } else { LIVELY_FRAME };
+        let shortest = if self.canvas.gpu.caps.software() { 8 * LIVELY_FRAME } else { LIVELY_FRAME };
         let due = self.last_frame + if lively { shortest } else { self.wanted.clamp(shortest, IDLE_FRAME) };
         if due > Instant::now() {
             return due;
@@ -109,14 +107,14 @@ impl Screen {
 
     /// The next image to draw on, unless the window has none to give just now.
     fn acquire(&mut self) -> Result<Option<wgpu::SurfaceTexture>> {
-        let (size, largest) = (self.window.inner_size(), self.gpu.caps.limits.max_texture_dimension_2d);
+        let (size, largest) = (self.window.inner_size(), self.canvas.gpu.caps.limits.max_texture_dimension_2d);
         let size = [size.width.min(largest), size.height.min(largest)];
         if size.contains(&0) {
             return Ok(None);
         }
         if !self.configured || size != [self.config.width, self.config.height] {
             [self.config.width, self.config.height] = size;
-            self.gpu.exclusively(|| self.surface.configure(&self.gpu.device, &self.config));
+            self.canvas.gpu.exclusively(|| self.surface.configure(&self.canvas.gpu.device, &self.config));
         }
         let answer = self.surface.get_current_texture();
         self.configured = matches!(
@@ -126,9 +124,9 @@ impl Screen {
         match answer {
             CurrentSurfaceTexture::Success(image) | CurrentSurfaceTexture::Suboptimal(image) => return Ok(Some(image)),
             CurrentSurfaceTexture::Lost => {
-                self.surface = self.gpu.instance.create_surface(self.window.clone()).map_err(failed)?
+                self.surface = self.canvas.gpu.instance.create_surface(self.window.clone()).map_err(failed)?
             }
-            CurrentSurfaceTexture::Validation => self.gpu.check()?,
+            CurrentSurfaceTexture::Validation => self.canvas.gpu.check()?,
             _ => {}
         }
         Ok(None)
@@ -146,7 +144,7 @@ impl Screen {
             self.window.set_fullscreen(self.full.then_some(winit::window::Fullscreen::Borderless(None)));
         }
         self.window.pre_present_notify();
-        self.gpu.queue.present(image);
+        self.canvas.gpu.queue.present(image);
         Ok(())
     }
 }

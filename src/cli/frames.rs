@@ -55,13 +55,7 @@ pub fn run(
     pictures: Option<&Path>,
     options: &Options,
 ) -> Result<()> {
-    let named = |wish: &Wish| {
-        if let Wish::For(backend) = *wish {
-            Ok(backend)
-        } else {
-            Err(Error::Input("--frames takes backends by name".into()))
-        }
-    };
+    let named = |wish: &Wish| wish.backend().ok_or_else(|| Error::Input("--frames takes backends by name".into()));
     let (backends, session, mut rows) =
         (options.backend.iter().map(named).collect::<Result<Vec<_>>>()?, Session::new(options), Vec::new());
     pictures.map(|folder| check_folder(&folder.join("picture"))).transpose()?;

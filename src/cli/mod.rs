@@ -74,8 +74,12 @@ enum Wish {
 }
 
 impl Wish {
+    fn backend(self) -> Option<Backend> {
+        if let Self::For(backend) = self { Some(backend) } else { None }
+    }
+
     fn name(self) -> &'static str {
-        if let Self::For(backend) = self { backend.name() } else { "auto" }
+        self.backend().map_or("auto", Backend::name)
     }
 }
 
@@ -209,7 +213,7 @@ pub fn main() -> ExitCode {
 fn window(scene: Option<&Path>, options: &Options) -> Result<()> {
     let scene = options.open(scene.unwrap_or(crate::app::FIRST_SCENE.as_ref()))?;
     let (machine, wish) = (options.machine(), options.one_backend("the window starts on one")?);
-    let backend = if let Some(Wish::For(backend)) = wish { Some(backend) } else { None };
+    let backend = wish.and_then(Wish::backend);
     let (simulation, goal) = (Simulation::fitted(scene, machine.clone(), backend)?, options.goal);
     crate::app::run(simulation, options.meter(&machine), (wish == Some(Wish::Auto)).then_some(goal))
 }

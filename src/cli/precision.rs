@@ -14,6 +14,7 @@ use crate::measure::precision::scenes::{Accuracy, MARKS, accuracy};
 use crate::measure::precision::{Distribution, Numbers, Point, Problem, Study, study};
 use crate::measure::units::grouped;
 use crate::models::NUMBERS;
+use crate::patterns::Backend;
 use crate::scene::Scene;
 
 /// One for each pattern.
@@ -82,7 +83,7 @@ fn of_scene(rows: &[Row<Accuracy>]) -> Option<Section> {
         )
     };
     let header = [
-        row(["Backend", &format!("Size, {unit}"), "Error", "Allowed"]),
+        row([&rows[0].scene, &format!("Size, {unit}"), "Error", "Allowed"]),
         MARKS.map(|mark| format!("Drift, step {mark}")).into(),
     ];
     Some((
@@ -90,18 +91,17 @@ fn of_scene(rows: &[Row<Accuracy>]) -> Option<Section> {
         format!(
             "The error, against the reference: {measure}. The drift, from a run on cpu: the root mean square of {drift_measure}."
         ),
-        [vec![[row([&rows[0].scene]), header.concat()[1..].to_vec()].concat()], rows.iter().filter_map(line).collect()]
-            .concat(),
+        [vec![header.concat()], rows.iter().filter_map(line).collect()].concat(),
     ))
 }
 
 fn rows_of(session: &Session, scene: &Scene) -> Result<Vec<Row<Accuracy>>> {
-    let (mut rows, mut sizes) = (Vec::new(), Vec::new());
+    let (mut rows, mut last) = (Vec::new(), None);
     for divisor in DIVISORS {
         let scene = scene.reduced(divisor)?;
         // A file has only its own size.
-        sizes.push(scene.load()?.model.work().0);
-        if sizes[..sizes.len() - 1].last() == sizes.last() {
+        let size = scene.load()?.model.work().0;
+        if last.replace(size) == Some(size) {
             continue;
         }
         let has_numbers = scene.model_keys().iter().any(|key| key.name == NUMBERS.name);
@@ -109,7 +109,7 @@ fn rows_of(session: &Session, scene: &Scene) -> Result<Vec<Row<Accuracy>>> {
         let variants = if has_numbers { vec![each("f16")?, each("split")?] } else { vec![scene] };
         for (index, scene) in variants.iter().enumerate() {
             let run = session.load(scene, |simulation, _| accuracy(simulation))?;
-            let heeds = |wish: &Wish| index == 0 || matches!(wish, Wish::For(backend) if backend.multiplies());
+            let heeds = |wish: &Wish| index == 0 || wish.backend().is_some_and(Backend::multiplies);
             for wish in session.options.backends().into_iter().filter(heeds) {
                 eprintln!("{} on {}", scene.name(), wish.name());
                 rows.push(run(wish)?);

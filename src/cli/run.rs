@@ -52,8 +52,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
         None => options.one_backend("`--switch-every N` takes them in turn")?,
     };
     let (scene, machine) = (options.open(&arguments.scene)?, options.machine());
-    let named = |wish: &Wish| if let Wish::For(backend) = *wish { Some(backend) } else { None };
-    let mut simulation = Simulation::new(scene, machine.clone(), first.as_ref().and_then(named))?;
+    let mut simulation = Simulation::new(scene, machine.clone(), first.and_then(Wish::backend))?;
     print_notes(simulation.scene(), simulation.notes());
     let mut choice = None;
     if options.backend.contains(&Wish::Auto) {
@@ -62,7 +61,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
         eprintln!("note: {}", choice.insert(auto::choose(launch, &options.meter(&machine), options.goal)?));
     }
     let otherwise = choice.as_ref().map_or(simulation.backend(), |choice| choice.backend);
-    let mut backends = Vec::from_iter(options.backend.iter().map(|wish| named(wish).unwrap_or(otherwise)));
+    let mut backends = Vec::from_iter(options.backend.iter().map(|wish| wish.backend().unwrap_or(otherwise)));
     backends.extend(first.is_none().then_some(otherwise));
     if backends[0] != simulation.backend() {
         simulation.switch(backends[0])?;

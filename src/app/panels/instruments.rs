@@ -105,10 +105,15 @@ pub fn error(difference: &Difference) -> String {
     if difference.error == 0.0 { "exact".into() } else { format!("{:.1e}", difference.error) }
 }
 
+/// The running backend's figures, if their power is from `source`. A sensor needs a moment after each change, and an
+/// estimate must not pass for its reading.
+pub fn metered(status: &Status, source: Source) -> Option<&Figures> {
+    status.history.figures.get(&status.backend).filter(|figures| figures.power.source == source)
+}
+
 fn energy(ui: &mut Ui, status: &Status, meter: &Meter) {
     let (backend, source, (work, unit)) = (status.backend, meter.source(status.backend), status.loaded.model.work());
-    // A sensor needs a moment after each change, and an estimate must not pass for its reading.
-    let figures = status.history.figures.get(&backend).filter(|figures| figures.power.source == source);
+    let figures = metered(status, source);
     let watts = figures.map(|figures| format!("{}{}", source.mark(), si(figures.power.watts, "W"))).unwrap_or_default();
     headline(ui, figures.map(step_joules), "a step", &watts, theme::backend(backend));
     if let Some(figures) = figures {
@@ -144,7 +149,7 @@ fn energy(ui: &mut Ui, status: &Status, meter: &Meter) {
     }
 }
 
-fn step_joules(figures: &Figures) -> String {
+pub fn step_joules(figures: &Figures) -> String {
     joules(figures.joules(figures.power.watts), figures.power.source)
 }
 

@@ -2,10 +2,11 @@
 
 use egui::{Align2, Area, Color32, FontId, Id, Label, RichText, Ui, vec2};
 
+use super::instruments;
 use crate::app::theme;
 use crate::app::worker::Status;
 use crate::measure::energy::Meter;
-use crate::measure::units::{joules, si};
+use crate::measure::units::si;
 
 /// With a `caption`, it also says what the scene is about.
 pub fn show(ui: &Ui, status: &Status, meter: &Meter, caption: bool) {
@@ -31,9 +32,8 @@ pub fn show(ui: &Ui, status: &Status, meter: &Meter, caption: bool) {
     });
     let figures = status.history.figures.get(&backend);
     let time = figures.map(|figures| si(figures.step_seconds, "s"));
-    let power = figures.filter(|figures| figures.power.source == meter.source(backend));
-    let energy = power.map(|figures| joules(figures.joules(figures.power.watts), figures.power.source));
-    let error = status.findings.audit.map(|audit| super::instruments::error(&audit.difference));
+    let energy = instruments::metered(status, meter.source(backend)).map(instruments::step_joules);
+    let error = status.findings.audit.map(|audit| instruments::error(&audit.difference));
     place("figures", Align2::CENTER_BOTTOM, &|ui| {
         let figure = |ui: &mut Ui, width: f32, text: Option<&str>, under: &str, colour: Color32| {
             let rect = ui.allocate_space(vec2(width, 66.0) * unit).1;

@@ -164,7 +164,7 @@ pub fn run(name: &Path, sweep: &str, stem: Option<&Path>, duration: Duration, op
     let numbers: Option<Vec<f64>> =
         values.iter().map(|value| value.parse().ok().filter(|at: &f64| at.is_finite())).collect();
     let mut values = Vec::from_iter(
-        numbers.clone().unwrap_or_else(|| (0..values.len()).map(|at| at as f64).collect()).into_iter().zip(values),
+        numbers.unwrap_or_else(|| (0..values.len()).map(|at| at as f64).collect()).into_iter().zip(values),
     );
     values.sort_by(|a, b| a.0.total_cmp(&b.0));
     values.dedup_by_key(|value| value.0);

@@ -17,7 +17,6 @@ pub const COPIES: Key = Key::new(
     "Copies of the pattern. One lies in the middle; more are scattered, each turned or mirrored. Default 1.",
 )
 .slider(1.0, 64.0)
-.affordable(16)
 .affordable(4);
 
 pub enum Seed {
