@@ -25,7 +25,7 @@ pub(crate) use number::Number;
 pub(crate) use profile::Stage;
 pub(crate) use shader::{Shader, tuned};
 pub(crate) use stopwatch::Stopwatch;
-pub(crate) use timeline::{Pass, Timeline};
+pub(crate) use timeline::{Pass, Timeline, unclocked};
 pub use tracer::Tracer;
 
 use crate::error::{Error, Result};

@@ -1,5 +1,6 @@
 //! Records work, submits it, and adds up the time that the GPU spent on it.
 
+use std::cell::Cell;
 use std::time::Duration;
 
 use bytemuck::Pod;
@@ -182,6 +183,18 @@ pub(super) fn between(gpu: &Gpu, [start, end]: [u64; 2]) -> Option<Duration> {
     Some(Duration::from_nanos((ticks as f64 * f64::from(gpu.queue.get_timestamp_period())) as u64))
 }
 
+thread_local! {
+    static UNCLOCKED: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Spares what `work` does on this thread the cost of timestamps.
+pub fn unclocked<T>(work: impl FnOnce() -> T) -> T {
+    UNCLOCKED.set(true);
+    let result = work();
+    UNCLOCKED.set(false);
+    result
+}
+
 /// One backend's way to the queue. Each batch of work is waited for, so at most one is in flight.
 pub struct Timeline {
     gpu: Gpu,
@@ -273,7 +286,7 @@ impl Timeline {
     }
 
     pub fn start_clock(&mut self) {
-        (self.clocked, self.busy) = (true, Some(Duration::ZERO));
+        (self.clocked, self.busy) = (!UNCLOCKED.get(), Some(Duration::ZERO));
     }
 
     /// The GPU's time since the clock was started, if every submission was timed.

@@ -10,6 +10,7 @@ use super::{Command, Status};
 use crate::app::lab::Lab;
 use crate::error::{Error, Result};
 use crate::gpu::profile::{self, Profile};
+use crate::gpu::unclocked;
 use crate::measure::energy::Meter;
 use crate::models::{Nodes, Picture};
 use crate::patterns::neighbours::Upkeep;
@@ -20,7 +21,7 @@ const BATCH_TIME: Duration = Duration::from_millis(8);
 const PICTURE_INTERVAL: Duration = Duration::from_millis(7);
 const OBSERVE_INTERVAL: Duration = Duration::from_millis(60);
 /// Timing each kernel slows a batch down, so few batches are timed that way.
-const PROFILE_INTERVAL: Duration = Duration::from_millis(500);
+const PROFILE_INTERVAL: Duration = Duration::from_secs(1);
 /// What earlier profiles count for beside a new stretch.
 const FADING: f64 = 0.8;
 /// After the last step, before the machine counts as at rest.
@@ -181,18 +182,20 @@ impl Runner {
 
     fn step(&mut self, steps: u64) -> Result<()> {
         let mut advance = || self.lab.advance(&mut self.simulation, steps);
-        let advanced = if Instant::now() < self.profiled {
-            advance()
-        } else {
+        let advanced = if Instant::now() >= self.profiled {
             let (advanced, profile) = profile::during(advance);
             self.note(profile, advanced.as_ref().map_or(0, |(progress, _)| progress.steps));
             advanced
+        } else if self.status.history.wants_time(Instant::now()) {
+            advance()
+        } else {
+            unclocked(advance)
         };
         self.status.playing &= advanced.is_ok() && !self.simulation.finished();
-        let (progress, wall) = advanced?;
+        let ((progress, wall), end) = (advanced?, Instant::now());
         self.pacer.record(progress.steps, wall);
         let searches = matches!(self.status.picture, Some(Picture::Spheres(_)));
-        self.status.history.record(self.simulation.backend(), progress, wall, searches, &self.lab.meter);
+        self.status.history.record(self.simulation.backend(), progress, end - wall..end, searches, &self.lab.meter);
         Ok(())
     }
 

@@ -40,8 +40,22 @@ struct Tally {
     searches: u32,
     /// The searches that were needed, rather than queued on a guess.
     expiries: u32,
+}
+
+/// Of the work that was timed at the present width: the searches, and the steps.
+#[derive(Default)]
+struct Timed {
+    counts: [u64; 2],
     times: [Duration; 2],
-    untimed: bool,
+}
+
+impl Timed {
+    /// The seconds of each, once there are enough. It then starts afresh.
+    fn take(&mut self) -> Option<[f64; 2]> {
+        let Self { counts, times } =
+            (self.counts[0] >= SEARCHES_PER_VERDICT.into() && self.counts[1] > 0).then(|| std::mem::take(self))?;
+        Some([0, 1].map(|part| times[part].as_secs_f64() / counts[part] as f64))
+    }
 }
 
 pub struct Skin {
@@ -50,6 +64,7 @@ pub struct Skin {
     pub upkeep: Option<Upkeep>,
     bounds: [f32; 2],
     tally: Tally,
+    timed: Timed,
 }
 
 impl Skin {
@@ -67,6 +82,7 @@ impl Skin {
             upkeep: None,
             bounds,
             tally: Tally::default(),
+            timed: Timed::default(),
         }
     }
 
@@ -88,28 +104,32 @@ impl Skin {
     /// Takes note of a search that was made between steps.
     pub fn count_search(&mut self, time: Duration) {
         self.tally.searches += 1;
-        self.tally.times[0] += time;
+        self.timed.counts[0] += 1;
+        self.timed.times[0] += time;
     }
 
-    /// Takes note of some work, with the time of its searches and of its steps. Returns whether the width has changed.
+    /// Takes note of some work, perhaps with the time of its searches and steps. Returns whether the width has changed.
     pub fn record(&mut self, steps: u32, searches: u32, expiries: u32, times: Option<[Duration; 2]>) -> bool {
         let tally = &mut self.tally;
         (tally.steps, tally.searches) = (tally.steps.saturating_add(steps), tally.searches + searches);
         tally.expiries += expiries;
-        tally.untimed |= times.is_none();
-        tally.times = std::array::from_fn(|part| tally.times[part] + times.unwrap_or_default()[part]);
+        for (part, time) in times.into_iter().flatten().enumerate() {
+            self.timed.counts[part] += u64::from([searches, steps][part]);
+            self.timed.times[part] += time;
+        }
         if tally.searches < SEARCHES_PER_VERDICT || tally.steps == 0 {
             return false;
         }
-        let Tally { steps, searches, expiries, times, untimed } = std::mem::take(tally);
+        let Tally { steps, searches, expiries } = std::mem::take(tally);
         let (steps, searches) = (f64::from(steps), f64::from(searches));
-        let seconds = (!untimed).then(|| [times[0].as_secs_f64() / searches, times[1].as_secs_f64() / steps]);
+        let seconds = self.timed.take();
         let (old, lifetime) = (self.width, (steps / f64::from(expiries).max(searches / 2.0)).max(1.0));
         let tuned = self.bounds[0] < self.bounds[1];
         if let Some(seconds) = seconds.filter(|_| tuned && f64::from(expiries) > searches / 2.0) {
             self.width = self.best(lifetime, seconds);
         }
         let lifetime = if self.width == old { lifetime } else { lifetime * f64::from(self.width / old) };
+        let seconds = seconds.or(self.upkeep.and_then(|upkeep| upkeep.seconds));
         self.upkeep = Some(Upkeep { skin: self.width, tuned, lifetime, seconds });
         self.width != old
     }
@@ -135,22 +155,25 @@ mod tests {
     use super::super::{Boundary, Space};
     use super::*;
 
-    /// The skin that is settled on where a search costs this many steps, and particles go 0.02 in a step.
-    fn settled(search_cost: f32, pinned: Option<f32>) -> f32 {
+    /// The skin that is settled on where a search costs this many steps, particles go 0.02 in a step, and one
+    /// cycle in `every` is timed.
+    fn settled(search_cost: f32, pinned: Option<f32>, every: usize) -> f32 {
         let space = Space { size: Vec3::splat(50.0), boundary: [Boundary::Periodic; 3], dimensions: 3 };
         let reach = Reach::Fixed(2.5);
         let mut skin =
             Skin::new(&Neighbours { rule: (), count: 1, space, reach, dt: 1.0, thermostat: None, skin: pinned });
-        for _ in 0..200 {
+        for cycle in 0..200 * every {
             let (steps, entries) = ((skin.width / 0.04).ceil(), (1.0 + skin.width / 2.5).powi(3));
-            skin.record(steps as u32, 1, 1, Some([search_cost, steps * entries].map(Duration::from_secs_f32)));
+            let times = (cycle % every == 0).then(|| [search_cost, steps * entries].map(Duration::from_secs_f32));
+            skin.record(steps as u32, 1, 1, times);
         }
         skin.width
     }
 
     #[test]
     fn dear_searches_widen_the_skin_unless_it_is_pinned() {
-        assert!(settled(0.2, None) < 0.2 && settled(100.0, None) > 0.8);
-        assert_eq!(settled(100.0, Some(0.3)), 0.3);
+        assert!(settled(0.2, None, 1) < 0.2 && settled(100.0, None, 1) > 0.8);
+        assert_eq!(settled(100.0, None, 13), settled(100.0, None, 1));
+        assert_eq!(settled(100.0, Some(0.3), 1), 0.3);
     }
 }
