@@ -84,6 +84,8 @@ pub struct Scene {
     heights: Option<DataFile>,
     resume: Option<Arc<Resume>>,
     memo: Arc<Memo>,
+    /// By which its work has been divided, to suit the machine.
+    divisor: u32,
 }
 
 #[derive(Clone)]
@@ -160,7 +162,8 @@ impl Scene {
         let file = data_path.map(|path| DataFile::read(path, tabular, &settings)).transpose()?;
         let kind = kind(&mut settings, file.as_ref())?;
         let resume = Resume::take(&mut settings)?.map(Arc::new);
-        let mut scene = Self { name, source, settings, kind, file, heights: None, resume, memo: Arc::default() };
+        let mut scene =
+            Self { name, source, settings, kind, file, heights: None, resume, memo: Arc::default(), divisor: 1 };
         scene.check()?;
         scene.read_heights(folder)?;
         Ok(scene)
@@ -179,6 +182,7 @@ impl Scene {
             heights: None,
             resume: None,
             memo: Arc::default(),
+            divisor: 1,
         };
         scene.check().map(|()| scene)
     }
@@ -290,6 +294,7 @@ impl Scene {
         let mut scene = self.clone();
         scene.settings.set(key.name, value, EDIT);
         scene.resume = scene.resume.filter(|_| key.is_live() || self.kind.state_is_whole);
+        scene.divisor = if key.affordable.is_some() { 1 } else { self.divisor };
         if key.name == KIND.name {
             (scene.kind, scene.resume) = (kind(&mut scene.settings, self.file.as_ref())?, None);
             let kept: Vec<_> =
@@ -326,6 +331,7 @@ impl Scene {
         VIEW_KEYS.into_iter().try_for_each(|key| settings.optional::<Value>(key).map(drop))?;
         let idle = self.kind.keys.iter().filter(|key| settings.has(key) && !settings.is_used(key.name));
         notes.extend(idle.map(|key| format!("`{}` has no effect on this start", key.name)));
+        notes.extend((self.divisor > 1).then(|| format!("at 1/{} of its size, to suit this machine", self.divisor)));
         Ok(Loaded { model, settings, notes })
     }
 }

@@ -37,9 +37,10 @@ impl Scene {
         self.resized(|value, key, _| key.affordable.map_or(value, |most| value.min((most + divisor - 1) / divisor)))
     }
 
-    /// With about this share of the work.
-    pub(crate) fn scaled(&self, share: f64) -> Result<Self> {
-        self.resized(|value, _, axes| (value as f64 * share.powf((axes as f64).recip())).ceil() as i64)
+    /// With about so many times less work, and a note that says so.
+    pub(crate) fn shrunk(&self, divisor: u32) -> Result<Self> {
+        let share = |axes: usize| f64::from(divisor).recip().powf((axes as f64).recip());
+        Ok(Self { divisor, ..self.resized(|value, _, axes| (value as f64 * share(axes)).ceil() as i64)? })
     }
 
     /// Whether it is from the gallery, and the user has left its size alone.

@@ -28,7 +28,7 @@ impl Simulation {
         }
         for divisor in divisors {
             let last = divisor == divisors[DIVISORS.len() - 1];
-            let mut simulation = match Self::new(scene.scaled(f64::from(divisor).recip())?, machine.clone(), backend) {
+            let mut simulation = match Self::new(scene.shrunk(divisor)?, machine.clone(), backend) {
                 Err(Error::Unavailable(_)) if !upwards && !last => continue,
                 simulation => simulation?,
             };
@@ -38,10 +38,6 @@ impl Simulation {
             let took = step()?.min(step()?).min(step()?);
             if last || if upwards { 4 * took > allowed } else { took <= allowed } {
                 simulation.reset()?;
-                simulation
-                    .loaded
-                    .notes
-                    .extend((divisor > 1).then(|| format!("at 1/{divisor} of its size, to suit this machine")));
                 return Ok(simulation);
             }
         }

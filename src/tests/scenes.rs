@@ -139,16 +139,27 @@ fn the_schema_matches_the_declarations() {
 
 #[test]
 fn a_scene_shrinks_by_its_share_unless_the_size_is_the_users() {
-    let work = |name, keys: &[&str]| scene(name, keys).scaled(1.0 / 16.0).unwrap().load().unwrap().model.work().0;
+    let work = |name, keys: &[&str]| scene(name, keys).shrunk(16).unwrap().load().unwrap().model.work().0;
     assert_eq!([work("life", &[]), work("melt", &[]), work("collision", &[])], [120 * 90, 4 * 8 * 8 * 8, 16384]);
     assert!(scene("life", &["start.density=0.1"]).may_shrink());
     assert!(!scene("life", &["world.size=99"]).may_shrink() && !scene("bench/life", &[]).may_shrink());
 }
 
 #[test]
+fn a_shrunk_scene_says_so_until_its_size_is_edited() {
+    let shrunk = scene("life", &[]).shrunk(16).unwrap();
+    let notes = |name: &str, value: toml::Value| {
+        let key = shrunk.model_keys().iter().find(|key| key.name == name).unwrap();
+        shrunk.with(key, value).unwrap().load().unwrap().notes
+    };
+    assert_eq!(notes("start.density", 0.1.into()), ["at 1/16 of its size, to suit this machine"]);
+    assert!(notes("world.size", 99.into()).is_empty());
+}
+
+#[test]
 fn a_lattice_of_the_gallery_stays_alive_at_its_smallest() {
     for name in ["bosco", "coral", "lamps", "lenia", "life", "tissue", "waves"] {
-        let mut simulation = on_cpu(&scene(name, &[]).scaled(1.0 / 16.0).unwrap());
+        let mut simulation = on_cpu(&scene(name, &[]).shrunk(16).unwrap());
         simulation.run(200).unwrap();
         let living = simulation.observables().unwrap().values().next().unwrap().as_f64().unwrap();
         assert!(living > 50.0, "{name}: {living}");
