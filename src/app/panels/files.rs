@@ -28,6 +28,8 @@ fn when_chosen(
 ) {
     let commands = worker.commands().clone();
     std::thread::spawn(move || {
-        pollster::block_on(choice).map(|file| commands.send(command(file.path().into())).is_ok())
+        // A dialog that could not open looks the same as one that was closed.
+        let none = || Command::Tell(Ok("No file was chosen".into()));
+        _ = commands.send(pollster::block_on(choice).map_or_else(none, |file| command(file.path().into())));
     });
 }
