@@ -1,22 +1,18 @@
-//! The built program, as a user meets it.
-
-mod command_line;
-#[cfg(target_os = "linux")]
-mod window;
+//! What the tests of the built program share.
 
 use std::process::Command;
 
-fn tensoray() -> Command {
+pub fn tensoray() -> Command {
     Command::new(env!("CARGO_BIN_EXE_tensoray"))
 }
 
 /// Says that a test cannot run here, or fails where nothing may be skipped.
-fn skip(why: &str) {
+pub fn skip(why: &str) {
     assert!(std::env::var_os("TENSORAY_NO_SKIPS").is_none(), "nothing may be skipped, but {why}");
 }
 
 /// The backends that run here.
-fn backends() -> Vec<String> {
+pub fn backends() -> Vec<String> {
     let info: serde_json::Value =
         serde_json::from_slice(&tensoray().args(["info", "--json"]).output().unwrap().stdout).unwrap();
     let (on, off): (Vec<_>, Vec<_>) =

@@ -1,8 +1,11 @@
+//! The command line, as a user meets it.
+
+mod common;
+
 use std::process::{Command, Output};
 
+use common::{backends, tensoray};
 use serde_json::{Value, json};
-
-use super::{backends, tensoray};
 
 fn with(mut command: Command, arguments: &str) -> Output {
     command.args(arguments.split(' ')).output().unwrap()
@@ -145,7 +148,8 @@ fn the_pages_name_winners_errors_and_what_is_unmeasured() {
     let folder = tempfile::tempdir().unwrap();
     for (arguments, expected) in [
         ("bench life --set world.size=40 --seconds 0", "| stencil | life | cpu | cpu |"),
-        ("precision life", "| cpu | 10,000 | 0 | 0 | 0 | 0 | 0 |"),
+        ("precision life --seconds 0", "| cpu | 10,000 | 0 | 0 | 0 | 0 | 0 |"),
+        ("precision bench/lenia13 --set world.size=40 --seconds 0", "| stencil | bench/lenia13 | split | cpu | cpu |"),
     ] {
         let mut command = tensoray();
         command.current_dir(&folder);
