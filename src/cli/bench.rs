@@ -16,7 +16,7 @@ pub struct Arguments {
     /// [default: every scene under bench/]
     scenes: Vec<PathBuf>,
     /// How long to time each backend, after warming up; an energy counter needs about 2
-    #[arg(long, default_value = "2.5", value_parser = seconds)]
+    #[arg(long, default_value = "2.5", value_parser = super::seconds)]
     seconds: Duration,
     /// Time one scene at each of these values of a key
     #[arg(long, value_name = "KEY=A,B,C")]
@@ -36,11 +36,6 @@ pub struct Arguments {
     /// Where to save the last frame of each scene
     #[arg(long, value_name = "FOLDER", requires = "frames")]
     pictures: Option<PathBuf>,
-}
-
-fn seconds(text: &str) -> Result<Duration, String> {
-    let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    seconds.ok_or_else(|| "expected a number of seconds".into())
 }
 
 pub fn header() -> Vec<String> {
@@ -79,7 +74,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
     let mut rows = Vec::new();
     for scene in scenes {
         let timed = |simulation: &mut _, began| measure(simulation, &session.meter, arguments.seconds, began);
-        rows.extend(session.each(&[scene], timed)?);
+        rows.extend(session.each(&scene, options.backends(), timed)?);
         // After each scene, so that a run that is cut short keeps what it has.
         if let Some(path) = &arguments.page {
             write_atomically(path, |out| results::write(out, &session.machine, &rows, arguments.seconds))?;

@@ -2,23 +2,27 @@
 
 use std::io::{self, Write};
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 use serde_json::json;
 
 use super::rows::{Row, Session, verdict};
 use super::table::{markdown, row, table};
-use super::{Options, Wish, check_folder, info, print, results};
+use super::{Options, check_folder, info, print, results};
 use crate::error::Result;
 use crate::formats::write_atomically;
+use crate::measure::bench::measure;
 use crate::measure::precision::scenes::{Accuracy, MARKS, accuracy};
 use crate::measure::precision::{Distribution, Numbers, Point, Problem, Study, study};
 use crate::measure::units::grouped;
 use crate::models::NUMBERS;
 use crate::patterns::Backend;
 use crate::scene::Scene;
+use crate::sim::Simulation;
 
 /// One for each pattern.
-const SCENES: [&str; 6] = ["bench/lenia13", "melt", "communities", "bench/sum", "wildfire", "collision"];
+const SCENES: [&str; 6] =
+    ["bench/lenia13", "bench/melt", "bench/communities", "bench/sum", "bench/wildfire", "bench/galaxy"];
 /// By which the largest size that the reference can afford is divided.
 const DIVISORS: [i64; 2] = [2, 1];
 
@@ -26,9 +30,12 @@ const DIVISORS: [i64; 2] = [2, 1];
 pub struct Arguments {
     /// [default: the study of number types, and a scene of each pattern]
     scenes: Vec<PathBuf>,
-    /// Also write the results as a page of Markdown
+    /// Also write the results as a page of Markdown, with what wins on time and on energy in each type of number
     #[arg(long, value_name = "FILE.md")]
     page: Option<PathBuf>,
+    /// How long to time each backend for the page
+    #[arg(long, default_value = "1.5", value_parser = super::seconds, requires = "page")]
+    seconds: Duration,
 }
 
 /// A heading, a sentence, and a table.
@@ -95,6 +102,44 @@ fn of_scene(rows: &[Row<Accuracy>]) -> Option<Section> {
     ))
 }
 
+/// A value of `model.numbers`, where the model has a choice, and the rows that it gave.
+type OfType<T> = (Option<&'static str>, Vec<Row<T>>);
+
+/// Runs `work` on every backend, and again with split numbers on those that have them.
+fn each_type<T>(
+    session: &Session,
+    scene: &Scene,
+    work: impl Fn(&mut Simulation, Instant) -> Result<T>,
+) -> Result<Vec<OfType<T>>> {
+    let (all, mut types) = (session.options.backends(), Vec::new());
+    if scene.model_keys().iter().all(|key| key.name != NUMBERS.name) {
+        return Ok(vec![(None, session.each(scene, all, work)?)]);
+    }
+    let products = all.iter().copied().filter(|wish| wish.backend().is_some_and(Backend::multiplies)).collect();
+    for (numbers, wishes) in [("f16", all), ("split", products)] {
+        types.push((Some(numbers), session.each(&scene.with(&NUMBERS, numbers.into())?, wishes, &work)?));
+    }
+    Ok(types)
+}
+
+/// Times the scenes at their own sizes.
+fn of_winners(session: &Session, scenes: &[Scene], duration: Duration) -> Result<Section> {
+    let (mut table, mut all) = (vec![row(["Pattern", "Scene", "Numbers", "Least time", "Least energy"])], Vec::new());
+    for scene in scenes {
+        let mut rows: Vec<Row<_>> = Vec::new();
+        let timed = |simulation: &mut _, began| measure(simulation, &session.meter, duration, began);
+        for (numbers, again) in each_type(session, scene, timed)? {
+            rows.retain(|old| again.iter().all(|new| new.backend != old.backend));
+            rows.extend(again);
+            let names = row([results::pattern(&rows), scene.name(), numbers.unwrap_or("no choice")]);
+            table.push([names, results::winners(&rows).into()].concat());
+        }
+        all.extend(rows);
+    }
+    let text = "Timed as `tensoray bench` does, at each scene's own size. Joules come from:";
+    Ok(("Which backend wins".into(), format!("{text}\n\n{}", results::sources(&all)), table))
+}
+
 fn rows_of(session: &Session, scene: &Scene) -> Result<Vec<Row<Accuracy>>> {
     let (mut rows, mut last) = (Vec::new(), None);
     for divisor in DIVISORS {
@@ -104,17 +149,7 @@ fn rows_of(session: &Session, scene: &Scene) -> Result<Vec<Row<Accuracy>>> {
         if last.replace(size) == Some(size) {
             continue;
         }
-        let has_numbers = scene.model_keys().iter().any(|key| key.name == NUMBERS.name);
-        let each = |numbers: &str| scene.with(&NUMBERS, numbers.into());
-        let variants = if has_numbers { vec![each("f16")?, each("split")?] } else { vec![scene] };
-        for (index, scene) in variants.iter().enumerate() {
-            let run = session.load(scene, |simulation, _| accuracy(simulation))?;
-            let heeds = |wish: &Wish| index == 0 || wish.backend().is_some_and(Backend::multiplies);
-            for wish in session.options.backends().into_iter().filter(heeds) {
-                eprintln!("{} on {}", scene.name(), wish.name());
-                rows.push(run(wish)?);
-            }
-        }
+        rows.extend(each_type(session, &scene, |simulation, _| accuracy(simulation))?.into_iter().flat_map(|of| of.1));
     }
     Ok(rows)
 }
@@ -125,11 +160,7 @@ fn page(out: &mut dyn Write, session: &Session, sections: &[Section]) -> io::Res
         "# Precision\n\nWritten by `tensoray precision --page FILE.md`: {}.",
         info::summary(&session.machine)
     )?;
-    writeln!(
-        out,
-        "{} `tensoray bench` says which backend wins on time and on energy.",
-        results::on_rays(&session.machine)
-    )?;
+    writeln!(out, "{}", results::on_rays(&session.machine))?;
     sections.iter().try_for_each(|(heading, text, rows)| write!(out, "\n## {heading}\n\n{text}\n\n{}", markdown(rows)))
 }
 
@@ -142,7 +173,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
         studied = Some(study(session.machine.gpu()?, &Problem::ALL, &Distribution::ALL)?);
     }
     let rows = scenes.iter().map(|scene| rows_of(&session, scene)).collect::<Result<Vec<_>>>()?;
-    let sections =
+    let mut sections =
         Vec::from_iter(studied.iter().flat_map(of_study).chain(rows.iter().filter_map(|rows| of_scene(rows))));
     let rows = Vec::from_iter(rows.into_iter().flatten());
     if options.json {
@@ -155,6 +186,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
         std::collections::BTreeSet::from_iter(skipped).into_iter().for_each(|why| eprintln!("skipped: {why}"));
     }
     if let Some(path) = &arguments.page {
+        sections.insert(0, of_winners(&session, &scenes, arguments.seconds)?);
         write_atomically(path, |out| page(out, &session, &sections))?;
     }
     verdict(rows.iter().filter_map(Row::ran).map(|accuracy| accuracy.error <= accuracy.tolerance))

@@ -34,6 +34,21 @@ fn winner(rows: &[Row<Measured>], score: fn(&Measured) -> f64) -> String {
     }
 }
 
+/// Of the rows of one scene: what takes the least time, and the least energy.
+pub fn winners(rows: &[Row<Measured>]) -> [String; 2] {
+    [winner(rows, |measured| measured.seconds), winner(rows, |measured| measured.joules)]
+}
+
+pub fn pattern(rows: &[Row<Measured>]) -> &'static str {
+    rows.iter().find_map(Row::ran).map_or("–", |measured| measured.pattern)
+}
+
+/// A list of where the joules come from.
+pub fn sources<'a>(rows: impl IntoIterator<Item = &'a Row<Measured>>) -> String {
+    let all = BTreeSet::from_iter(rows.into_iter().filter_map(Row::ran).map(|measured| &measured.energy_covers));
+    Vec::from_iter(all.into_iter().map(|covers| format!("- {covers}."))).join("\n")
+}
+
 fn line(entry: &Row<Measured>) -> Vec<String> {
     let measured = match &entry.outcome {
         Outcome::Ran(measured) => measured,
@@ -56,7 +71,6 @@ fn line(entry: &Row<Measured>) -> Vec<String> {
 }
 
 pub fn write(out: &mut dyn Write, machine: &Machine, rows: &[Row<Measured>], duration: Duration) -> io::Result<()> {
-    let pattern = |rows: &[Row<Measured>]| rows.iter().find_map(Row::ran).map_or("–", |measured| measured.pattern);
     let mut scenes = Vec::from_iter(rows.chunk_by(|a, b| a.scene == b.scene));
     scenes.sort_by_key(|rows| pattern(rows));
     let (summary, threads, seconds) = (info::summary(machine), rayon::current_num_threads(), duration.as_secs_f64());
@@ -66,18 +80,14 @@ pub fn write(out: &mut dyn Write, machine: &Machine, rows: &[Row<Measured>], dur
     )?;
     writeln!(
         out,
-        "{}\n\nTimes and joules are for a step or, where a model finishes, for a whole run. Joules come from:\n",
-        on_rays(machine)
+        "{}\n\nTimes and joules are for a step or, where a model finishes, for a whole run. ≈ marks an estimate. Joules \
+         come from:\n\n{}",
+        on_rays(machine),
+        sources(rows)
     )?;
-    for covers in BTreeSet::from_iter(rows.iter().filter_map(Row::ran).map(|measured| &measured.energy_covers)) {
-        writeln!(out, "- {covers}.{}", if covers.starts_with("Estimate") { " Marked ≈." } else { "" })?;
-    }
-    let mut winners = vec![row(["Pattern", "Scene", "Least time", "Least energy"])];
-    for rows in &scenes {
-        let [time, energy] = [winner(rows, |measured| measured.seconds), winner(rows, |measured| measured.joules)];
-        winners.push(row([pattern(rows), &rows[0].scene, &time, &energy]));
-    }
-    write!(out, "\n## Which backend wins\n\n{}", markdown(&winners))?;
+    let mut table = vec![row(["Pattern", "Scene", "Least time", "Least energy"])];
+    table.extend(scenes.iter().map(|rows| [row([pattern(rows), &rows[0].scene]), winners(rows).into()].concat()));
+    write!(out, "\n## Which backend wins\n\n{}", markdown(&table))?;
     writeln!(out, "\n## Every scene")?;
     for rows in scenes {
         let header =

@@ -90,21 +90,15 @@ impl<'a> Session<'a> {
         })
     }
 
-    /// Runs `work` on every scene and backend.
+    /// Runs `work` on each of these backends.
     pub fn each<T>(
         &self,
-        scenes: &[Scene],
+        scene: &Scene,
+        wishes: Vec<Wish>,
         work: impl Fn(&mut Simulation, Instant) -> Result<T>,
     ) -> Result<Vec<Row<T>>> {
-        let mut rows = Vec::new();
-        for scene in scenes {
-            let run = self.load(scene, &work)?;
-            for wish in self.options.backends() {
-                eprintln!("{} on {}", scene.name(), wish.name());
-                rows.push(run(wish)?);
-            }
-        }
-        Ok(rows)
+        let run = self.load(scene, work)?;
+        wishes.into_iter().inspect(|wish| eprintln!("{} on {}", scene.name(), wish.name())).map(run).collect()
     }
 
     /// Prints the rows, and fails if none ran or one is not `right`.

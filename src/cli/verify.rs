@@ -55,7 +55,10 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
     let scenes = options.open_all(&arguments.scenes, |_| true)?;
     let scenes = scenes.iter().map(Scene::affordable).collect::<Result<Vec<_>>>()?;
     let session = Session::new(options);
-    let rows = session.each(&scenes, |simulation, _| verify(simulation, arguments.steps.map(u64::from)))?;
+    let (mut rows, steps) = (Vec::new(), arguments.steps.map(u64::from));
+    for scene in &scenes {
+        rows.extend(session.each(scene, options.backends(), |simulation, _| verify(simulation, steps))?);
+    }
     let cells = |verdict: &Verdict| {
         let Verdict { error, tolerance, measure, .. } = verdict;
         let error = if *tolerance == 0.0 {
