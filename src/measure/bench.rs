@@ -14,6 +14,9 @@ use crate::patterns::Cost;
 use crate::patterns::neighbours::Upkeep;
 use crate::sim::Simulation;
 
+/// Neighbour lists last unequally long, so a profile of one mean life can miss its search, or hold two.
+const PROFILED_LIVES: u64 = 5;
+
 #[derive(Debug, Clone, Serialize)]
 pub struct Measured {
     pub pattern: &'static str,
@@ -61,7 +64,8 @@ pub fn measure(simulation: &mut Simulation, meter: &Meter, duration: Duration, l
     }
     let mut timer = Timer::new(simulation);
     let Timing { seconds, ms, gpu_ms, power, upkeep } = timer.time(meter, duration)?;
-    let (profiled, profile) = profile::during(|| timer.take(Upkeep::cycle(upkeep)));
+    let lives = upkeep.map_or(1, |_| PROFILED_LIVES);
+    let (profiled, profile) = profile::during(|| timer.take(Upkeep::cycle(upkeep) * lives));
     let profiled = profiled? as u32;
     profile.kernels.iter().for_each(|((_, kernel), time)| log::info!("{:>10.1?} {kernel}", *time / profiled));
 

@@ -2,6 +2,7 @@ use std::time::{Duration, Instant};
 
 use super::{MACHINE, on_cpu, scene};
 use crate::Backend;
+use crate::gpu::Stage;
 use crate::measure::bench::measure;
 use crate::measure::energy::Meter;
 use crate::measure::precision::{Distribution, Numbers, Point, Problem, study};
@@ -64,4 +65,14 @@ fn the_figures_of_a_measurement_agree_with_each_other() {
     assert!(near(measured.joules_per_unit * 1200.0, measured.joules));
     assert!(near(measured.passes_ms.values().sum(), measured.ms.median));
     assert_eq!(measured.cost.bytes, 1200.0 * 2.0 * 8.0, "two channels, read and written");
+}
+
+#[test]
+fn the_stages_of_particles_hold_a_search_wherever_the_timing_ends() {
+    let (mut simulation, meter) = (on_cpu(&scene("melt", &["start.cells=4", "model.skin=0.3"])), Meter::new(&MACHINE));
+    simulation.run(100).unwrap();
+    for _ in 0..20 {
+        let stages = measure(&mut simulation, &meter, Duration::ZERO, Instant::now()).unwrap().passes_ms;
+        assert!(stages.contains_key(&Stage::Search) && stages.contains_key(&Stage::Rule), "{stages:?}");
+    }
 }
