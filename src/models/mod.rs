@@ -7,6 +7,7 @@ mod mixed;
 mod particle;
 mod picture;
 mod running;
+pub mod saved;
 pub mod settings;
 
 use std::any::Any;
@@ -22,6 +23,7 @@ pub use mixed::wildfire::{HEIGHTS, WIND_DIRECTION};
 pub use particle::{COLOUR, CUT, FRAME, OVERLAY, TRAILS};
 pub use picture::{Diagram, Picture, Scenery, Spheres};
 pub use running::{Check, Kept, Launch, Origin, Running};
+use saved::{Refusal, Saved};
 use settings::{Holds, Key, Settings};
 
 use crate::error::{Error, Result};
@@ -81,8 +83,8 @@ pub struct Input<'a> {
     pub file: Option<(&'a str, &'a Arc<Data>)>,
     /// The picture that `start.heights` names.
     pub heights: Option<&'a Image>,
-    /// The parts of a saved state, which replaces the start.
-    pub saved: Option<&'a [Vec<u8>]>,
+    /// A saved state, which replaces the start.
+    pub saved: Option<&'a Saved>,
     /// What was assumed, for the user.
     pub notes: Vec<String>,
     pub memo: &'a Memo,
@@ -109,12 +111,12 @@ impl<'a> Input<'a> {
         self.file.and_then(|(name, data)| if let Data::Image(image) = &**data { Some((name, image)) } else { None })
     }
 
-    /// The saved state, if there is one, provided that it `fits` the rest of the scene.
-    fn saved<S: Canonical>(&self, fits: impl FnOnce(&S) -> bool) -> Result<Option<S>> {
-        let Some(parts) = self.saved else { return Ok(None) };
-        let state = S::from_parts(&parts.iter().map(Vec::as_slice).collect::<Vec<_>>()).filter(fits);
-        let cause = "the saved state does not fit: the model, its size, its graph or its source has changed since; without `[resume]` the scene starts afresh";
-        state.map(Some).ok_or_else(|| Error::in_file(&self.settings.scene, cause))
+    /// The saved state, if there is one, provided that each part is within its `room`, in bytes, and that it `fits` the
+    /// rest of the scene.
+    fn saved<S: Canonical>(&self, room: &[u64], fits: impl FnOnce(&S) -> bool) -> Result<Option<S>> {
+        let Some(saved) = self.saved else { return Ok(None) };
+        let state = saved.parts(room).and_then(|parts| S::from_parts(&parts).filter(fits).ok_or(Refusal::Misfit));
+        state.map(Some).map_err(|refusal| Error::in_file(&self.settings.scene, refusal))
     }
 }
 

@@ -320,7 +320,7 @@ impl Scene {
                 .heights
                 .as_ref()
                 .and_then(|file| if let Data::Image(image) = &*file.data { Some(image) } else { None }),
-            saved: self.resume.as_ref().map(|resume| &resume.parts[..]),
+            saved: self.resume.as_ref().map(|resume| &resume.state),
             notes: self.file.iter().chain(&self.heights).flat_map(|file| file.notes.clone()).collect(),
             memo: &self.memo,
         };

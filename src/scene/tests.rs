@@ -1,5 +1,6 @@
 //! No scene, however odd its values or its saved state, makes a model panic or hang.
 
+use std::io::Write;
 use std::sync::{Arc, LazyLock};
 
 use proptest::prelude::*;
@@ -8,6 +9,7 @@ use toml::Value;
 
 use super::{Resume, Scene, gallery};
 use crate::formats::tests::seeded;
+use crate::models::saved::Saved;
 use crate::models::settings::{Holds, Key};
 use crate::{Backend, Machine, Simulation};
 
@@ -39,6 +41,26 @@ fn extremes(key: &Key, holds: Holds) -> Vec<Value> {
     }
 }
 
+#[test]
+fn every_scene_has_room_for_its_own_state_and_refuses_a_vast_one_unread() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.toml");
+    for name in gallery() {
+        let mut original = run(small(name)).unwrap();
+        original.save(&path).unwrap();
+        let mut scene = Scene::open(&path, &[""; 0]).unwrap();
+        let mut resumed = Simulation::new(scene.clone(), MACHINE.clone(), Some(Backend::Cpu)).unwrap();
+        assert_eq!(resumed.state_hash(), original.state_hash(), "{name}");
+
+        // Only the length is there, so a reader that went on would call it cut short.
+        let mut packed = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::fast());
+        packed.write_all(&(1u64 << 30).to_le_bytes()).unwrap();
+        scene.resume = Some(Arc::new(Resume { step: 0, state: Saved::new(packed.finish().unwrap()) }));
+        let refusal = scene.load().err().unwrap().to_string();
+        assert!(refusal.contains("1073741824 bytes") && refusal.contains("has room for"), "{name}: {refusal}");
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 1200, ..seeded() })]
 
@@ -65,7 +87,8 @@ proptest! {
         let path = folder.path().join("a.toml");
         run(small(name)).unwrap().save(&path).unwrap();
         let mut scene = Scene::open(path, &[""; 0]).unwrap();
-        let Resume { step, mut parts } = Arc::into_inner(scene.resume.take().unwrap()).unwrap();
+        let Resume { step, state } = &*scene.resume.take().unwrap();
+        let mut parts: Vec<_> = state.parts(&[u64::MAX; 6]).unwrap().into_iter().map(Vec::from).collect();
         for ((part, at), word) in words {
             let part = part.get_mut(&mut parts);
             part.truncate(part.len().saturating_sub(cut));
@@ -73,7 +96,8 @@ proptest! {
                 *at.get_mut(words) = word.to_le_bytes();
             }
         }
-        scene.resume = Some(Arc::new(Resume { step, parts }));
+        let state = Saved::new(Saved::pack(&Vec::from_iter(parts.iter().map(Vec::as_slice))));
+        scene.resume = Some(Arc::new(Resume { step: *step, state }));
         run(scene);
     }
 }

@@ -88,8 +88,10 @@ fn load(input: &mut Input, task: Task) -> Result<Arc<dyn Launch>> {
         count: values.len() as u32,
         queries: queries.len() as u32,
     };
+    let most = MOST_ITEMS as u64;
+    let room = [4, 4 * most, 8 * most, 4 * most];
     let (order, start) =
-        match input.saved(|saved: &Column| order_of(number, &saved.values, &saved.queries).fits(saved))? {
+        match input.saved(&room, |saved: &Column| order_of(number, &saved.values, &saved.queries).fits(saved))? {
             Some(saved) => (order_of(number, &saved.values, &saved.queries), saved),
             None => {
                 let (number, values) = source::values(input)?;

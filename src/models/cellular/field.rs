@@ -44,7 +44,9 @@ pub fn load(
     random: impl FnOnce(&mut Input, &Stencil) -> Result<Start<Cells>>,
 ) -> Result<Arc<dyn Launch>> {
     let stencil = super::stencil(input, seed.as_ref().map(Seed::size), weights, rule)?;
-    let saved = input.saved(|cells: &Cells| (cells.size(), cells.format()) == (stencil.size, stencil.rule.format()))?;
+    let (size, format) = (stencil.size, stencil.rule.format());
+    let saved =
+        input.saved(&Cells::room(size, format), |cells: &Cells| (cells.size(), cells.format()) == (size, format))?;
     let start: Start<Cells> = match (saved, seed) {
         (Some(saved), _) => Box::new(move || saved.clone()),
         (None, Some(seed)) => {

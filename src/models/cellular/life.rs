@@ -103,7 +103,10 @@ fn load(input: &mut Input) -> Result<Arc<dyn Launch>> {
     let stencil = super::stencil(input, seed.as_ref().map(Seed::size), weights(&rule), Rule::Counts(counts))?;
     let (size, states, format) = (stencil.size, rule.states, stencil.rule.format());
 
-    let saved = input.saved(|cells: &Cells| cells.size() == size && matches!(cells.format(), Format::States(_)))?;
+    // Room for any number of states, so that a wrong one is named below.
+    let room = Cells::room(size, Format::States(256));
+    let saved =
+        input.saved(&room, |cells: &Cells| cells.size() == size && matches!(cells.format(), Format::States(_)))?;
     let start: Start<Cells> = match (saved, seed) {
         (Some(saved), _) => {
             if !matches!(saved.format(), Format::States(saved) if saved == states || saved == 2) {

@@ -20,6 +20,7 @@ use super::{Input, Kind, Launch, Model, Observables, Picture, Touch, observables
 use crate::error::{Error, Result};
 use crate::formats::{Data, node_table};
 use crate::gpu::Gpu;
+use crate::patterns::Canonical;
 use crate::patterns::edges::{DeviceVertices, Edges, Graph, Layout, MOST_LANES, Split, Task, Vertices};
 
 /// A model's own keys, and then those of the graph.
@@ -174,7 +175,8 @@ impl Analysis {
         let mut start = edges.start(all.clone().map(|at| first(at).0).collect(), all.filter(|&at| first(at).1));
         // The edges are not saved, and may have changed. Whatever can be is worked out again and compared.
         let mut replayed = None;
-        let saved = input.saved(|saved: &Vertices| match edges.task {
+        let room: Vec<_> = start.parts().iter().map(|part| part.len() as u64).collect();
+        let saved = input.saved(&room, |saved: &Vertices| match edges.task {
             _ if !edges.fits(saved) => false,
             Task::Flow(_) => saved.values.iter().all(|&value| legend.reading.admits(value)),
             // Slices follow the arrangement, which is no part of the format, so only a finished count must agree.

@@ -87,7 +87,7 @@ fn spread(bodies: &Bodies) -> (Vec3, f64) {
 }
 
 fn load(input: &mut Input) -> Result<Arc<dyn Launch>> {
-    let given = match (input.saved(|_: &Bodies| true)?, input.file) {
+    let given = match (input.saved(&[16 * u64::from(MOST_BODIES); 2], |_: &Bodies| true)?, input.file) {
         (None, Some((name, data))) if let Data::Atoms(atoms) = &**data => {
             if atoms.periodic.contains(&true) {
                 input.notes.push("gravity acts in open space: the file's periodic box is ignored".into());

@@ -77,7 +77,7 @@ pub fn load(
         (world.cells.size(), world.cells.format()) == (stencil.size, stencil.rule.format())
             && world.movers.len() <= most_movers as usize
     };
-    let start = match input.saved(fits)? {
+    let start = match input.saved(&World::room(stencil, most_movers), fits)? {
         Some(saved) => Box::new(move || saved.clone()),
         None => fresh(input, stencil)?,
     };

@@ -119,7 +119,8 @@ fn box_around(atoms: &Atoms) -> ([f64; 3], [f64; 3]) {
 
 impl World {
     pub fn load(input: &mut Input, usual: &Usual) -> Result<Self> {
-        let saved = input.saved(|saved: &Particles| input.settings.has(&SIZE) && !saved.positions.is_empty())?;
+        let room = [16 * MOST_PARTICLES, 16 * MOST_PARTICLES, 4];
+        let saved = input.saved(&room, |saved: &Particles| input.settings.has(&SIZE) && !saved.positions.is_empty())?;
         let file = match input.file {
             Some((name, data))
                 if let Data::Atoms(atoms) = &**data

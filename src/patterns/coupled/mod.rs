@@ -121,6 +121,16 @@ impl Coupled {
     }
 }
 
+impl World {
+    /// The most bytes of each part.
+    pub fn room(stencil: &Stencil, most_movers: u32) -> [u64; 6] {
+        let [shape, words] = Cells::room(stencil.size, stencil.rule.format());
+        let posts = (Landscape::groundless(stencil.size).squares() + 1).element_product();
+        let movers = size_of::<Mover>() as u64 * u64::from(most_movers);
+        [shape, words, movers, 4 * u64::from(posts), 16 * MOST_PIECES as u64, 8]
+    }
+}
+
 impl Canonical for World {
     fn parts(&self) -> Vec<&[u8]> {
         let Landscape { heights, walls, .. } = &*self.landscape;

@@ -32,6 +32,10 @@ impl Format {
         if matches!(self, Self::States(_)) { 32 } else { 1 }
     }
 
+    fn words(self, [width, height]: [u32; 2]) -> usize {
+        self.planes() as usize * height as usize * width.div_ceil(self.cells_per_word()) as usize
+    }
+
     /// The bits of a row's last word that lie within the width.
     pub(super) fn last_word_mask(self, width: u32) -> u32 {
         u32::MAX >> (width.wrapping_neg() % self.cells_per_word())
@@ -63,8 +67,12 @@ impl Cells {
             Format::States(states) => [width, height, states, 0],
             Format::Channels(channels) => [width, height, 0, channels],
         };
-        let words = format.planes() as usize * height as usize * width.div_ceil(format.cells_per_word()) as usize;
-        Self { shape, words: vec![0; words] }
+        Self { shape, words: vec![0; format.words([width, height])] }
+    }
+
+    /// The bytes of each part.
+    pub fn room(size: [u32; 2], format: Format) -> [u64; 2] {
+        [16, 4 * format.words(size) as u64]
     }
 
     pub fn from_fn(size: [u32; 2], format: Format, cell: impl Fn(u32, u32) -> Cell + Sync) -> Self {
