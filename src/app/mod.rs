@@ -77,8 +77,7 @@ impl App {
             self.gpu = gpu;
         }
         let Some(screen) = &mut self.screen else { return Ok(()) };
-        let drawn = self.gpu.unless_lost(|| screen.frame(&mut self.panels));
-        if self.gpu.is_lost() { Ok(()) } else { drawn }
+        self.gpu.frame(|| screen.frame(&mut self.panels))
     }
 }
 

@@ -54,11 +54,11 @@ impl Offscreen {
             ..Default::default()
         };
         let gpu = self.canvas.gpu.clone();
-        let drawn = gpu.unless_lost(|| {
+        gpu.frame(|| {
             self.canvas.frame(&mut self.panels, input, &self.target);
             gpu.finish(gpu.encoder(), &gpu.staging(4), |_| ())
-        });
-        drawn.or_else(|error| if gpu.is_lost() { Ok(()) } else { Err(error) }).map(|()| self.framed.elapsed())
+        })?;
+        Ok(self.framed.elapsed())
     }
 
     /// Fails with any error that the window has shown since the last switch.

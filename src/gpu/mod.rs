@@ -160,7 +160,7 @@ impl Gpu {
     }
 
     /// wgpu panics if it is the one to find that the device has gone.
-    pub(crate) fn unless_lost<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    fn unless_lost<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let outcome = (!self.is_lost()).then(|| catch_unwind(AssertUnwindSafe(work)));
         if !matches!(outcome, Some(Ok(Ok(_)))) {
             // A loss may only be announced once the queue has drained.
@@ -174,6 +174,11 @@ impl Gpu {
                 self.name()
             ))),
         }
+    }
+
+    /// A frame on a lost device is dropped without an error, since the next one recovers.
+    pub(crate) fn frame(&self, draw: impl FnOnce() -> Result<()>) -> Result<()> {
+        self.unless_lost(draw).or_else(|error| if self.is_lost() { Ok(()) } else { Err(error) })
     }
 
     /// Fails if the device has reported an error since the last call.
