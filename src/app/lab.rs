@@ -10,6 +10,7 @@ use crate::measure::bench::{Measured, measure};
 use crate::measure::ceilings::Both;
 use crate::measure::energy::{Meter, Source};
 use crate::measure::precision::{self, Distribution, Problem, Study};
+use crate::models::Unchecked;
 use crate::patterns::{Backend, Cost, Difference, Gaps, Progress};
 use crate::sim::{Simulation, Snapshot};
 
@@ -142,8 +143,8 @@ impl Lab {
         if self.audit_due.take_if(|due| hurries || *due <= Instant::now()).is_none() {
             return simulation.advance(steps);
         }
-        let (progress, wall, check) = simulation.advance_for_check(1)?;
-        let (costing, (tell, hear)) = (simulation.costing()?, channel());
+        let Unchecked { progress, wall, after, check } = simulation.advance_for_check(1)?;
+        let (costing, (tell, hear)) = (simulation.costing(after)?, channel());
         let (step, alone) = (simulation.step(), rayon::ThreadPoolBuilder::new().num_threads(1).build());
         let audit = move || _ = costing().map(|cost| tell.send(Audit { step, difference: check(), cost }));
         self.audits = alone.ok().map(|alone| alone.spawn(audit)).map(|()| hear);

@@ -94,7 +94,7 @@ pub fn measure(simulation: &mut Simulation, meter: &Meter, duration: Duration, l
         joules_per_unit_above_idle: above_idle.map(|watts| watts * per_unit),
         energy_source: power.source,
         energy_covers: meter.describe(backend, power.source),
-        cost: simulation.costing()?()?,
+        cost: simulation.cost()?,
         preparation_ms: 1e3 * preparation.as_secs_f64(),
         lists: upkeep,
         error: first.error,

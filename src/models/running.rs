@@ -14,8 +14,15 @@ use crate::patterns::{Backend, Canonical, Cost, Difference, Gaps, Held, Pattern,
 /// A copy of a canonical state in the host's memory.
 pub type Kept = Arc<dyn Any + Send + Sync>;
 
-/// Compares steps that have been taken with the reference, on any thread.
-pub type Check = Box<dyn FnOnce() -> Difference + Send>;
+/// Steps that have been taken, and are yet to be compared with the reference.
+pub struct Unchecked {
+    pub progress: Progress,
+    /// Of the steps alone.
+    pub wall: Duration,
+    pub after: Kept,
+    /// Compares them, on any thread.
+    pub check: Box<dyn FnOnce() -> Difference + Send>,
+}
 
 /// Where a run gets its state.
 pub enum Origin<'a> {
@@ -44,8 +51,8 @@ pub trait Launch: Send + Sync {
 pub trait Running: Any + Send {
     fn advance(&mut self, steps: u64) -> Result<Progress>;
     fn repeat(&mut self, runs: u64) -> Result<Option<(Progress, Duration)>>;
-    /// Takes up to `steps` steps, as many as the reference can follow. The time is that of the steps alone.
-    fn advance_checked(&mut self, steps: u64) -> Result<(Progress, Duration, Check)>;
+    /// Takes up to `steps` steps, as many as the reference can follow.
+    fn advance_for_check(&mut self, steps: u64) -> Result<Unchecked>;
     fn observe(&mut self) -> Result<Observables>;
     fn picture(&mut self, gpu: &Gpu) -> Result<Picture>;
     /// With its size in bytes.
@@ -153,14 +160,19 @@ impl<M: Model> Running for Run<M> {
         self.stepper.repeat(runs)
     }
 
-    fn advance_checked(&mut self, steps: u64) -> Result<(Progress, Duration, Check)> {
+    fn advance_for_check(&mut self, steps: u64) -> Result<Unchecked> {
         let steps = steps.min(self.model.pattern().steps_per_check());
         let (before, start) = (self.state()?, Instant::now());
         let (progress, wall) = (self.stepper.advance(steps)?, start.elapsed());
         // A run that is about to blow up stops short.
         let steps = if progress.finished { steps } else { progress.steps };
-        let (after, model) = (self.state()?, self.model.clone());
-        Ok((progress, wall, Box::new(move || model.pattern().check(&before, &after, steps))))
+        let (after, model) = (Arc::new(self.state()?), self.model.clone());
+        Ok(Unchecked {
+            progress,
+            wall,
+            after: after.clone(),
+            check: Box::new(move || model.pattern().check(&before, &after, steps)),
+        })
     }
 
     fn observe(&mut self) -> Result<Observables> {

@@ -13,7 +13,7 @@ pub(crate) use pacer::Pacer;
 use crate::error::{Error, Result};
 use crate::gpu::Tracer;
 use crate::models::settings::{EDIT, Key};
-use crate::models::{Check, Kept, Observables, Origin, Picture, Running, Touch};
+use crate::models::{Kept, Observables, Origin, Picture, Running, Touch, Unchecked};
 use crate::patterns::{Backend, Cost, Difference, Gaps, Progress};
 use crate::scene::{Loaded, Scene};
 
@@ -207,12 +207,12 @@ impl Simulation {
 
     /// Takes up to `steps` steps, as many as the reference can follow at once, and compares them with it.
     pub(crate) fn advance_checked(&mut self, steps: u64) -> Result<Difference> {
-        Ok(self.advance_for_check(steps)?.2())
+        Ok((self.advance_for_check(steps)?.check)())
     }
 
     /// The same, leaving the comparison for later.
-    pub(crate) fn advance_for_check(&mut self, steps: u64) -> Result<(Progress, Duration, Check)> {
-        self.running.advance_checked(steps).inspect(|taken| self.count(taken.0))
+    pub(crate) fn advance_for_check(&mut self, steps: u64) -> Result<Unchecked> {
+        self.running.advance_for_check(steps).inspect(|taken| self.count(taken.progress))
     }
 
     fn count(&mut self, progress: Progress) {
@@ -232,9 +232,15 @@ impl Simulation {
         Ok(format!("{:032x}", hash.digest128()))
     }
 
-    /// What counts the cost of the model's work on this backend, on any thread.
-    pub(crate) fn costing(&mut self) -> Result<impl FnOnce() -> Result<Cost> + Send + use<>> {
-        let (model, state) = (self.loaded.model.clone(), self.running.keep()?.0);
+    /// The cost of the model's work on this backend, from the present state.
+    pub(crate) fn cost(&mut self) -> Result<Cost> {
+        let state = self.running.keep()?.0;
+        self.costing(state)?()
+    }
+
+    /// What counts the same from `state`, on any thread.
+    pub(crate) fn costing(&self, state: Kept) -> Result<impl FnOnce() -> Result<Cost> + Send + use<>> {
+        let model = self.loaded.model.clone();
         let unit = self.machine.device(self.backend)?.map(|device| device.1);
         Ok(move || model.cost(&state, unit))
     }
