@@ -8,8 +8,15 @@ const SMALL = 12;
 // A chosen sphere's depth is scaled by this.
 const LIFT = 1e-3;
 
-// Whether this is the second run, and whether it is over the chosen particles.
-var<immediate> job: vec2<u32>;
+struct Job {
+    // Whether this is the second run, and whether it is over the chosen particles.
+    naming: u32,
+    lifted: u32,
+    // The spheres that a workgroup takes, at most one for each thread.
+    share: u32,
+}
+
+var<immediate> job: Job;
 
 struct Disc {
     centre: vec2<f32>,
@@ -19,7 +26,7 @@ struct Disc {
     size: f32,
 }
 
-var<workgroup> large: array<u32, THREADS>;
+var<workgroup> large: array<u32, SPLAT_THREADS>;
 var<workgroup> large_count: atomic<u32>;
 
 fn disc_of(owner: u32) -> Disc {
@@ -56,18 +63,19 @@ fn cover(particle: u32, first: i32, stride: i32) {
         // Positive floats order as their bits do, so the largest complement is the nearest.
         let nearness = ~bitcast<u32>((disc.distance - disc.size * bulge) * select(1.0, LIFT, particle >= CHOSEN));
         if bulge >= 0.0 && nearness >= atomicLoad(&canvas[canvas_at(pixel) + NEARNESS]) {
-            atomicMax(&canvas[canvas_at(pixel) + NEARNESS + job.x], select(nearness, particle + 1u, job.x == 1u));
+            let claim = select(nearness, particle + 1u, job.naming == 1u);
+            atomicMax(&canvas[canvas_at(pixel) + NEARNESS + job.naming], claim);
         }
     }
 }
 
-@compute @workgroup_size(THREADS)
+@compute @workgroup_size(SPLAT_THREADS)
 fn splat(thread: Thread) {
-    let index = thread_index(thread, THREADS);
+    let index = thread_index(thread, job.share);
     atomicStore(&large_count, 0u);
     workgroupBarrier();
-    if index < select(view.count, chosen[0], job.y == 1u) {
-        let particle = select(index, CHOSEN | chosen[(index + 1u) * job.y], job.y == 1u);
+    if thread.local < job.share && index < select(view.count, chosen[0], job.lifted == 1u) {
+        let particle = select(index, CHOSEN | chosen[(index + 1u) * job.lifted], job.lifted == 1u);
         let area = bounds(disc_of(particle));
         if area.z * area.w > SMALL * SMALL {
             large[atomicAdd(&large_count, 1u)] = particle;
@@ -77,7 +85,7 @@ fn splat(thread: Thread) {
     }
     workgroupBarrier();
     for (var k = 0u; k < atomicLoad(&large_count); k++) {
-        cover(large[k], i32(thread.local), i32(THREADS));
+        cover(large[k], i32(thread.local), i32(SPLAT_THREADS));
     }
 }
 

@@ -4,7 +4,7 @@ use glam::{UVec2, Vec3};
 
 use super::{Camera, Look, Renderer, View};
 use crate::error::Result;
-use crate::gpu::{Array, Pass, Shader};
+use crate::gpu::{Array, Pass, Shader, tuned};
 use crate::models::Spheres;
 use crate::patterns::neighbours::Structure;
 
@@ -42,8 +42,10 @@ impl Renderer {
         view.range = if look.colouring == 2 { spheres.typical_neighbours } else { spheres.typical_speed };
         view.cut = if look.cut > 0.0 { space.size.z * (1.0 - look.cut) } else { f32::MAX };
         view.round = particles.picked.is_some().into();
+        let threads = tuned("splat_threads", 128);
         let shader = self
             .shader("spheres")
+            .define("SPLAT_THREADS", threads)
             .define("sized", spheres.sized)
             .define("TRAIL_POINTS", TRAIL_POINTS)
             .define("MOST_BOXES", MOST_BOXES)
@@ -54,8 +56,11 @@ impl Renderer {
         pass.clear(&self.canvas);
         let (splat, chosen) = (shader.kernel("splat")?, view.round * (particles.chosen.bytes() / 4) as u32);
         for naming in [0u32, 1] {
-            pass.each(&splat, view.count, &[naming, 0]);
-            pass.each(&splat, chosen, &[naming, 1]);
+            for (lifted, count) in [(0, view.count), (1, chosen)] {
+                // The fewer the spheres, the larger they look, and a workgroup draws its large ones in turn.
+                let share = (count / tuned("splat_groups", 4096)).clamp(1, threads);
+                pass.run(&splat, count.div_ceil(share), &[naming, lifted, share]);
+            }
         }
 
         let lines = shader.clone().of("render/strokes");
