@@ -31,7 +31,7 @@ fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 }
 
 /// The energy counter of the card at a PCI address. It ticks about every 100 ms. A reading takes 3 ms, so only
-/// every second tick is looked for.
+/// every second tick is looked for. A reading that meets a tick takes 15 ms, so a longer rest would miss the next.
 pub fn nvml(address: &str) -> Result<Sensor, String> {
     let failed = |error| format!("NVML gives no energy counter ({error})");
     let nvml = Nvml::init().map_err(failed)?;
@@ -42,7 +42,7 @@ pub fn nvml(address: &str) -> Result<Sensor, String> {
     let millijoules = move || nvml.device_by_index(index)?.total_energy_consumption();
     millijoules().map_err(failed)?;
     let read = Box::new(move |_| Some(millijoules().ok()? as f64 / 1e3));
-    let [interval, rest] = [5, 180].map(Duration::from_millis);
+    let [interval, rest] = [5, 170].map(Duration::from_millis);
     Ok(Sensor { source: Source::Nvml, covers: WHOLE_CARD, interval, rest, read })
 }
 
