@@ -40,6 +40,75 @@ fn bench_and_verify_give_a_checked_row_for_each_backend() {
         assert!(row["joules"].as_f64() > Some(0.0) && row["rate"].as_f64() > Some(0.0));
         assert!(row["ms"]["p5"].as_f64() <= row["ms"]["p95"].as_f64());
         assert_eq!((&verdict["verified"], &verdict["error"]), (&json!(true), &json!(0.0)));
+        assert_eq!((&row["conclusive"], &verdict["conclusive"]), (&json!(true), &json!(true)));
+    }
+}
+
+#[test]
+fn a_check_of_an_empty_world_is_inconclusive_but_no_failure() {
+    for command in ["bench --seconds 0", "verify"] {
+        let arguments = format!("{command} life --backend cpu --set world.size=40 --set start.density=0");
+        let row = &report(&arguments)["rows"][0];
+        assert_eq!((&row["verified"], &row["conclusive"]), (&json!(true), &json!(false)));
+        assert!(String::from_utf8_lossy(&with(tensoray(), &arguments).stdout).contains("inconclusive"));
+    }
+}
+
+#[test]
+fn frames_report_what_the_scoreboard_draws() {
+    if backends().len() == 1 {
+        return;
+    }
+    let frames = "bench life --frames --present --size 640x360 --seconds 0 --set world.size=64 --cpu-watts 50";
+    let row = &report(&format!("{frames} --backend cpu"))["rows"][0];
+    assert!(row["step_ms"].as_f64() > Some(0.0) && row["step_joules"].as_f64() > Some(0.0), "{row}");
+    assert_eq!(report(&format!("{frames} --no-measuring"))["rows"][0]["step_ms"], Value::Null);
+}
+
+#[test]
+fn results_carry_their_origin_and_compare_names_the_keys_that_differ() {
+    let folder = tempfile::tempdir().unwrap();
+    let in_folder = |arguments: &str| {
+        let mut command = tensoray();
+        command.current_dir(&folder).env("TENSORAY_TUNE", "send_at=16");
+        with(command, arguments)
+    };
+    let bench = "bench life --backend cpu --seconds 0 --json --set";
+    let first = in_folder(&format!("{bench} world.size=[40,30]")).stdout;
+    let mut saved: Value = serde_json::from_slice(&first).unwrap();
+    assert_eq!(saved["command"], format!("tensoray {bench} 'world.size=[40,30]'"));
+    assert_eq!(saved["tuning"]["TENSORAY_TUNE"], "send_at=16");
+    assert!(saved.get("commit").is_some());
+    let settings = &saved["rows"][0]["settings"];
+    assert_eq!((&settings["world.size"], &settings["world.boundary"]), (&json!([40, 30]), &json!("periodic")));
+
+    // As PowerShell saves it, and as the first release printed it.
+    let utf16 = "\u{feff}".encode_utf16().chain(str::from_utf8(&first).unwrap().encode_utf16());
+    let row = saved["rows"][0].as_object_mut().unwrap();
+    row.retain(|name, _| !["settings", "spread", "conclusive", "precision"].contains(&name.as_str()));
+    let old = json!({ "machine": saved["machine"], "rows": saved["rows"] });
+    for (name, bytes) in [
+        ("a.json", first.clone()),
+        ("same.json", utf16.flat_map(u16::to_le_bytes).collect()),
+        ("b.json", in_folder(&format!("{bench} world.size=50 --set view.speed=5")).stdout),
+        ("old.json", old.to_string().into()),
+        ("verify.json", in_folder("verify life --backend cpu --json").stdout),
+    ] {
+        std::fs::write(folder.path().join(name), bytes).unwrap();
+    }
+    let printed = |arguments: &str| String::from_utf8(in_folder(arguments).stdout).unwrap();
+    assert!(printed("compare a.json same.json").contains("No key differs."));
+    assert!(printed("compare a.json old.json").contains("old.json does not record its keys"));
+    assert!(
+        printed("compare a.json b.json --plot p.svg").contains("world.size is [40,30] in a.json, [50,50] in b.json")
+    );
+    let svg = std::fs::read_to_string(folder.path().join("p.svg")).unwrap();
+    assert!(svg.contains("<circle") && svg.contains("send_at=16") && svg.contains("world.boundary"), "{svg}");
+    let compared: Value = serde_json::from_str(&printed("compare a.json b.json --json")).unwrap();
+    let keys = compared["differences"].as_array().unwrap().iter().map(|own| json!([own["key"], own["changes_work"]]));
+    assert_eq!(Value::from_iter(keys), json!([["view.speed", false], ["world.size", true], ["work", true]]));
+    for arguments in ["compare a.json verify.json", "compare a.json p.svg", "compare a.json --plot a.json"] {
+        assert_eq!(in_folder(arguments).status.code(), Some(2), "{arguments}");
     }
 }
 
@@ -140,6 +209,7 @@ fn a_sweep_that_is_cut_short_keeps_its_rows_in_all_three_files() {
     assert_eq!((&kept["complete"], kept["rows"].as_array().unwrap().len()), (&json!(false), 1));
     assert!(kept["machine"]["version"].is_string());
     assert!(read("csv").lines().nth(1).unwrap().starts_with("life,model.rule,B36/S23,cpu,1600,cells,"));
+    assert!(read("csv").contains("ms_low,ms_high") && read("csv").contains("tensoray bench life"));
     assert!(read("svg").contains("B36/S23") && read("svg").contains("<circle"));
 }
 

@@ -1,5 +1,6 @@
 //! egui's way onto a texture, on screen or off.
 
+use super::lab::turns::Activity;
 use super::panels::Panels;
 use super::theme;
 use crate::error::Result;
@@ -39,6 +40,8 @@ impl Canvas {
         mut input: egui::RawInput,
         target: &wgpu::Texture,
     ) -> egui::FullOutput {
+        let turns = panels.turns();
+        let _turn = turns.begin(Activity::Drawing);
         input.screen_rect =
             input.screen_rect.map(|rect| egui::Rect::from_min_size(rect.min, rect.size().max(LEAST_ROOM)));
         let (device, queue) = (&self.gpu.device, &self.gpu.queue);

@@ -12,7 +12,6 @@ mod tests;
 mod theme;
 mod worker;
 
-use lab::Request;
 pub use offscreen::Offscreen;
 use panels::Panels;
 use screen::Screen;
@@ -34,11 +33,11 @@ pub const FIRST_SCENE: &str = "waves";
 /// Shows `simulation` in the window until that is closed. Call it once, from the main thread.
 pub fn show(simulation: Simulation) -> Result<()> {
     let meter = Meter::new(simulation.machine());
-    run(simulation, meter, None)
+    run(simulation, meter, None, true)
 }
 
-/// Given a goal, it first picks a backend for that.
-pub fn run(simulation: Simulation, meter: Meter, goal: Option<Goal>) -> Result<()> {
+/// Given a goal, it first picks a backend for that. With `measures`, the scoreboard is filled without being asked.
+pub fn run(simulation: Simulation, meter: Meter, goal: Option<Goal>, measures: bool) -> Result<()> {
     let no_display =
         |_| Error::Failed("there is no display to open a window on; `tensoray run SCENE` needs none".into());
     let events = EventLoop::new().map_err(no_display)?;
@@ -47,8 +46,8 @@ pub fn run(simulation: Simulation, meter: Meter, goal: Option<Goal>) -> Result<(
         error => error,
     };
     let gpu = simulation.machine().gpu().map_err(no_adapter)?.clone();
-    let mut app = App { panels: Panels::new(simulation, meter.into()), gpu, screen: None, outcome: Ok(()) };
-    goal.inspect(|&goal| app.panels.worker.send(Command::Lab(Request::Auto(goal))));
+    let mut app = App { panels: Panels::new(simulation, meter.into(), measures), gpu, screen: None, outcome: Ok(()) };
+    goal.inspect(|&goal| app.panels.worker.send(Command::Auto(goal)));
     events.run_app(&mut app).map_err(|error| Error::Failed(format!("the window failed: {error}")))?;
     app.outcome
 }
@@ -102,7 +101,7 @@ impl ApplicationHandler for App {
 
     fn about_to_wait(&mut self, events: &ActiveEventLoop) {
         if let Some(screen) = &mut self.screen {
-            events.set_control_flow(ControlFlow::WaitUntil(screen.wake(self.panels.is_lively())));
+            events.set_control_flow(ControlFlow::WaitUntil(screen.wake(&self.panels)));
         }
     }
 

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::canvas::Canvas;
 use super::panels::Panels;
+use super::screen::GLANCE;
 use super::worker::Command;
 use crate::error::Result;
 use crate::measure::energy::Meter;
@@ -19,20 +20,23 @@ pub struct Offscreen {
     canvas: Canvas,
     target: wgpu::Texture,
     opened: Instant,
-    /// When the last frame began, and when the last switch was asked for.
+    /// When the last frame began and ended, and when the last switch was asked for.
     framed: Instant,
+    drawn: Instant,
     switched: Instant,
 }
 
 impl Offscreen {
-    pub fn new(simulation: Simulation, meter: Arc<Meter>, size: [u32; 2]) -> Result<Self> {
+    /// With `measures`, the scoreboard is filled without being asked.
+    pub fn new(simulation: Simulation, meter: Arc<Meter>, size: [u32; 2], measures: bool) -> Result<Self> {
         let (canvas, now) = (Canvas::new(simulation.machine().gpu()?, wgpu::TextureFormat::Rgba8Unorm), Instant::now());
         Ok(Self {
             target: canvas.texture(size)?,
             canvas,
-            panels: Panels::new(simulation, meter),
+            panels: Panels::new(simulation, meter, measures),
             opened: now,
             framed: now,
+            drawn: now,
             switched: now,
         })
     }
@@ -40,6 +44,9 @@ impl Offscreen {
     /// Waits for its turn, and returns how long it then took until the GPU had drawn it.
     pub fn frame(&mut self, events: Vec<egui::Event>) -> Result<Duration> {
         std::thread::sleep(FRAME.saturating_sub(self.framed.elapsed()));
+        while !self.panels.turns().may_draw(self.drawn.elapsed(), !events.is_empty()) {
+            std::thread::sleep(GLANCE);
+        }
         self.framed = Instant::now();
         let size = [self.target.width(), self.target.height()];
         if let Some(gpu) = self.panels.recover(&self.canvas.gpu)? {
@@ -58,13 +65,18 @@ impl Offscreen {
             self.canvas.frame(&mut self.panels, input, &self.target);
             gpu.finish(gpu.encoder(), &gpu.staging(4), |_| ())
         })?;
-        Ok(self.framed.elapsed())
+        self.drawn = Instant::now();
+        Ok(self.drawn - self.framed)
     }
 
     /// Fails with any error that the window has shown since the last switch.
     fn check(&self) -> Result<()> {
         let message = self.panels.worker.status().message.clone().filter(|message| message.0 >= self.switched);
         message.map_or(Ok(()), |message| message.1.map(drop))
+    }
+
+    pub fn present(&mut self) {
+        self.panels.present();
     }
 
     pub fn switch(&mut self, backend: Backend) {
@@ -82,13 +94,29 @@ impl Offscreen {
         self.check().map(|()| self.panels.worker.status().picture.is_some())
     }
 
+    /// That the last frame showed.
     pub fn step(&self) -> u64 {
-        self.panels.worker.status().step
+        self.panels.drawn.as_ref().map_or(0, |table| table.step)
     }
 
-    pub fn step_seconds(&self) -> Option<f64> {
-        let status = self.panels.worker.status();
-        status.history.figures.get(&status.backend).map(|figures| figures.step_seconds)
+    pub fn is_playing(&self) -> bool {
+        self.panels.worker.status().playing
+    }
+
+    /// Whether the scoreboard has yet to measure `backend` or, with none, anything.
+    pub fn awaits(&self, backend: Option<Backend>) -> bool {
+        let board = &self.panels.worker.status().findings.scoreboard;
+        backend.map_or(board.active, |backend| board.awaits(backend))
+    }
+
+    /// The time of `backend` in seconds, as the last frame drew it.
+    pub fn drawn_seconds(&self, backend: Backend) -> Option<f64> {
+        Some(self.panels.drawn.as_ref()?.figures(backend)?.seconds.value)
+    }
+
+    /// The energy of `backend` in joules, as the last frame drew it.
+    pub fn drawn_joules(&self, backend: Backend) -> Option<f64> {
+        Some(self.panels.drawn.as_ref()?.figures(backend)?.joules.value)
     }
 
     pub fn shot(&self) -> Result<Shot> {

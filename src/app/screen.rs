@@ -9,6 +9,7 @@ use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
 
 use super::canvas::Canvas;
+use super::lab::turns::Activity;
 use super::panels::Panels;
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
@@ -16,6 +17,8 @@ use crate::gpu::Gpu;
 /// Between frames where the display does not set the pace: while something moves, and at rest.
 const LIVELY_FRAME: Duration = Duration::from_millis(6);
 const IDLE_FRAME: Duration = Duration::from_millis(100);
+/// While a measurement holds frames back, between looks at whether its turn is over.
+pub const GLANCE: Duration = Duration::from_millis(1);
 
 pub struct Screen {
     surface: wgpu::Surface<'static>,
@@ -26,7 +29,9 @@ pub struct Screen {
     pub window: Arc<Window>,
     title: String,
     full: bool,
+    /// When the last frame began, and when it ended.
     last_frame: Instant,
+    drawn: Instant,
     /// How soon egui wants the next frame.
     wanted: Duration,
 }
@@ -76,6 +81,7 @@ impl Screen {
             title: String::new(),
             full: false,
             last_frame: Instant::now(),
+            drawn: Instant::now(),
             wanted: Duration::ZERO,
         })
     }
@@ -87,10 +93,17 @@ impl Screen {
     }
 
     /// Asks for a frame if one is due, and returns when to look again.
-    pub fn wake(&mut self, lively: bool) -> Instant {
+    pub fn wake(&mut self, panels: &Panels) -> Instant {
+        let turns = panels.turns();
+        if turns.is_bursting() {
+            if turns.may_draw(self.drawn.elapsed(), self.wanted.is_zero()) {
+                self.window.request_redraw();
+            }
+            return Instant::now() + GLANCE;
+        }
         // A software adapter draws on the cores that the simulation needs.
         let shortest = if self.canvas.gpu.caps.software() { 8 * LIVELY_FRAME } else { LIVELY_FRAME };
-        let due = self.last_frame + if lively { shortest } else { self.wanted.clamp(shortest, IDLE_FRAME) };
+        let due = self.last_frame + if panels.is_lively() { shortest } else { self.wanted.clamp(shortest, IDLE_FRAME) };
         if due > Instant::now() {
             return due;
         }
@@ -135,7 +148,12 @@ impl Screen {
     pub fn frame(&mut self, panels: &mut Panels) -> Result<()> {
         self.last_frame = Instant::now();
         self.set_title(panels.title());
-        let Some(image) = self.acquire()? else { return Ok(()) };
+        self.drawn = self.last_frame;
+        let Some(image) = self.acquire()? else {
+            // A hidden window has had its turn.
+            drop(panels.turns().begin(Activity::Drawing));
+            return Ok(());
+        };
         let output = self.canvas.frame(panels, self.input.take_egui_input(&self.window), &image.texture);
         self.wanted = output.viewport_output.get(&egui::ViewportId::ROOT).map_or(IDLE_FRAME, |root| root.repaint_delay);
         self.input.handle_platform_output(&self.window, output.platform_output);
@@ -145,6 +163,7 @@ impl Screen {
         }
         self.window.pre_present_notify();
         self.canvas.gpu.queue.present(image);
+        self.drawn = Instant::now();
         Ok(())
     }
 }

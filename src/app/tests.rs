@@ -6,6 +6,8 @@ use std::time::{Duration, Instant};
 use egui::{Event, Key, Modifiers};
 
 use super::Offscreen;
+use super::lab::Errand;
+use super::lab::scoreboard::Entrant;
 use super::worker::{Command, Status};
 use crate::measure::energy::Meter;
 use crate::models::Touch;
@@ -26,7 +28,7 @@ impl Window {
         Self::sized([640, 400])
     }
 
-    /// Paused, on a scene file of its own, and with a device of its own.
+    /// Paused, on a scene file of its own, and with a device of its own. It measures only when asked.
     fn sized(size: [u32; 2]) -> Option<Self> {
         let (machine, folder) = (Machine::default(), tempfile::tempdir().unwrap());
         machine.gpu().ok()?;
@@ -34,7 +36,7 @@ impl Window {
         let scene = Scene::open(folder.path().join("a.toml"), &[""; 0]).unwrap();
         let (meter, simulation) =
             (Arc::new(Meter::new(&machine)), Simulation::new(scene, machine, Some(Backend::Gpu)).unwrap());
-        let mut this = Self { window: Offscreen::new(simulation, meter, size).unwrap(), folder };
+        let mut this = Self { window: Offscreen::new(simulation, meter, size, false).unwrap(), folder };
         this.until(|status| status.step > 2);
         this.press(Modifiers::NONE, Key::Space);
         this.until(|status| !status.playing);
@@ -106,12 +108,69 @@ fn a_changed_file_is_followed_a_broken_one_is_not_and_edits_can_be_undone() {
 }
 
 #[test]
-fn a_run_of_one_step_is_both_timed_and_checked() {
+fn a_run_that_has_finished_keeps_its_figures_and_auto_switches_to_their_winner() {
     let Some(mut window) = Window::open() else { return };
     window.send(Command::Open("sum".into()));
-    let done =
-        window.until(|status| status.scene.name() == "sum" && status.finished && status.findings.audit.is_some());
-    assert!(done.history.figures[&done.backend].step_seconds > 0.0 && done.findings.audit.unwrap().difference.passes());
+    window.until(|status| status.scene.name() == "sum" && status.finished);
+    window.press(Modifiers::NONE, Key::Num6);
+    let done = window.until(|status| says(status, "which is fastest"));
+    let board = &done.findings.scoreboard;
+    assert_eq!((done.backend, done.finished), (board.fastest().unwrap().best, true));
+    assert!(board.results().all(|(_, measured)| measured.per == "run" && measured.conclusive));
+    assert!(board.is_complete() && board.measured(Entrant::of(Backend::Rt)).is_none(), "a sum has no form in rays");
+    window.press(Modifiers::NONE, Key::Space);
+    window.until(|status| status.finished);
+    assert_eq!(window.window.drawn_seconds(done.backend), Some(board.fastest().unwrap().figure.value));
+}
+
+#[test]
+fn the_scoreboard_goes_stale_with_an_edit_and_measures_only_while_it_may() {
+    let Some(mut window) = Window::open() else { return };
+    let has_gpu = |status: &Status| status.findings.scoreboard.results().any(|(own, _)| own.backend == Backend::Gpu);
+    window.press(Modifiers::SHIFT, Key::C);
+    window.until(has_gpu);
+    window.press(Modifiers::NONE, Key::C);
+    let stopped = window.until(|status| !status.findings.scoreboard.active);
+    assert!(stopped.findings.scoreboard.measuring.is_none() && !stopped.findings.scoreboard.is_stale());
+
+    window.rewrite("B3/", "B36/");
+    assert!(window.until(|status| says(status, "Reloaded")).findings.scoreboard.active);
+    window.until(|status| !status.findings.scoreboard.is_stale() && has_gpu(status));
+    window.press(Modifiers::SHIFT, Key::C);
+    window.send(Command::Touch(Touch::Stroke { from: [0.0; 2], to: [0.0; 2], radius: 99.0, erase: true }));
+    let erased = window.until(|status| population(status) == 0);
+    assert!(erased.findings.scoreboard.is_stale() && !erased.findings.scoreboard.active);
+    assert!(window.window.drawn_joules(Backend::Gpu).is_some(), "stale figures are still shown");
+}
+
+#[test]
+fn a_world_that_changes_by_itself_makes_the_figures_stale() {
+    let Some(mut window) = Window::open() else { return };
+    window.rewrite("'B3/S23' }", "'B1/S012345678' }\nstart.density = 0.01\nview.speed = 1");
+    window.until(|status| says(status, "Reloaded"));
+    window.press(Modifiers::NONE, Key::C);
+    window.until(|status| status.findings.scoreboard.is_complete() && !status.findings.scoreboard.active);
+    window.press(Modifiers::NONE, Key::Space);
+    window.until(|status| status.findings.scoreboard.is_stale());
+}
+
+#[test]
+fn a_small_scene_is_enlarged_until_the_user_takes_over() {
+    let Some(mut window) = Window::open() else { return };
+    window.press(Modifiers::NONE, Key::X);
+    window.until(|status| status.loaded.model.work().0 >= 16 * 70 * 45);
+    window.press(Modifiers::NONE, Key::Num1);
+    assert_eq!(window.until(|status| status.backend == Backend::Cpu).pursuit, None);
+}
+
+#[test]
+fn closing_a_sheet_cancels_its_measurement() {
+    let Some(mut window) = Window::open() else { return };
+    window.press(Modifiers::NONE, Key::L);
+    window.until(|status| status.findings.errand == Some(Errand::Ceilings));
+    window.press(Modifiers::NONE, Key::P);
+    let studied = window.until(|status| status.findings.study.is_some());
+    assert!(studied.findings.ceilings.is_none() && studied.message.is_none());
 }
 
 #[test]
@@ -142,21 +201,21 @@ fn a_lost_device_is_replaced_and_the_run_goes_on_from_its_snapshot() {
 }
 
 #[test]
-fn a_race_and_a_comparison_leave_the_run_where_it_was() {
+fn measuring_and_comparing_leave_the_run_where_it_was() {
     let Some(mut window) = Window::open() else { return };
     let first = window.until(|_| true);
     window.press(Modifiers::NONE, Key::C);
-    let raced = window.until(|status| status.findings.laps.len() == Backend::ALL.len());
-    assert!(raced.findings.laps.iter().flat_map(|lap| &lap.1).all(|lap| lap.verified && lap.joules > 0.0));
-    assert_eq!(
-        (raced.step, population(&raced), raced.findings.laps[0].1.is_ok()),
-        (first.step, population(&first), true)
-    );
+    let done = window.until(|status| status.findings.scoreboard.is_complete() && !status.findings.scoreboard.active);
+    let board = &done.findings.scoreboard;
+    let available = Backend::ALL.iter().filter(|&&backend| done.machine.path(backend).is_ok());
+    assert_eq!(board.results().count(), available.count());
+    assert!(board.results().all(|(_, measured)| measured.conclusive && measured.error == 0.0 && measured.joules > 0.0));
+    assert_eq!((done.step, population(&done)), (first.step, population(&first)));
     window.press(Modifiers::NONE, Key::D);
+    window.until(|status| status.findings.comparison.is_some());
     window.press(Modifiers::NONE, Key::Period);
     let compared =
         window.until(|status| status.findings.comparison.as_ref().is_some_and(|comparison| comparison.steps == 1));
     let gaps = &compared.findings.comparison.as_ref().unwrap().gaps;
     assert_eq!((gaps.count, gaps.differing), (70 * 45, 0));
-    assert_eq!(window.until(|status| status.findings.audit.is_some()).findings.audit.unwrap().difference.error, 0.0);
 }

@@ -16,6 +16,7 @@ pub const MUTED: Color32 = Color32::from_rgb(150, 157, 177);
 pub const FAINT: Color32 = Color32::from_rgb(100, 106, 126);
 pub const ACCENT: Color32 = Color32::from_rgb(76, 88, 150);
 pub const WARNING: Color32 = Color32::from_rgb(255, 138, 128);
+pub const NOTICE: Color32 = Color32::from_rgb(238, 214, 160);
 pub const CURVES: [Color32; 2] = [TEXT, Color32::from_rgb(140, 152, 240)];
 /// From the coarsest type of number to the finest.
 pub const NUMBERS: [Color32; 4] =

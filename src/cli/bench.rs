@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::rows::Session;
+use super::rows::{Session, checked};
 use super::table::row;
 use super::{Options, check_folder, frames, results, sweep};
 use crate::error::{Error, Result};
 use crate::formats::write_atomically;
 use crate::measure::bench::{Measured, measure};
+use crate::measure::company::Alone;
 use crate::measure::units::si;
 
 #[derive(clap::Args)]
@@ -30,16 +31,12 @@ pub struct Arguments {
     /// Time the window's frames instead, off screen [default scenes: the gallery]
     #[arg(long, conflicts_with_all = ["sweep", "page"])]
     frames: bool,
-    /// Of that window
-    #[arg(long, value_name = "WxH", default_value = "1920x1080", value_parser = super::pixels, requires = "frames")]
-    size: [u32; 2],
-    /// Where to save the last frame of each scene
-    #[arg(long, value_name = "FOLDER", requires = "frames")]
-    pictures: Option<PathBuf>,
+    #[command(flatten)]
+    window: frames::Arguments,
 }
 
 pub fn header() -> Vec<String> {
-    row(["rate", "median", "p5", "p95", "energy", "above idle", "a unit", "power", "checked", "path"])
+    row(["rate", "median", "p5", "p95", "energy", "above idle", "per unit", "power", "precision", "checked", "path"])
 }
 
 pub fn cells(measured: &Measured) -> Vec<String> {
@@ -53,7 +50,8 @@ pub fn cells(measured: &Measured) -> Vec<String> {
         &measured.joules_above_idle.map_or("–".into(), |joules| si(joules, "J")),
         &si(measured.joules_per_unit, "J"),
         &format!("{} ({})", si(measured.watts, "W"), measured.energy_source.name()),
-        if measured.verified { "yes" } else { "WRONG" },
+        measured.precision.name(),
+        checked(measured.verified, measured.conclusive, "yes"),
         &measured.path,
     ])
 }
@@ -65,7 +63,7 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
     }
     if arguments.frames {
         let scenes = options.open_all(&arguments.scenes, |name| !name.starts_with("bench/"))?;
-        return frames::run(&scenes, arguments.size, arguments.seconds, arguments.pictures.as_deref(), options);
+        return frames::run(&scenes, &arguments.window, arguments.seconds, options);
     }
     let scenes = options.open_all(&arguments.scenes, |name| name.starts_with("bench/"))?;
     arguments.page.as_deref().map(check_folder).transpose()?;
@@ -73,11 +71,11 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
     session.meter.rest();
     let mut rows = Vec::new();
     for scene in scenes {
-        let timed = |simulation: &mut _, began| measure(simulation, &session.meter, arguments.seconds, began);
+        let timed = |simulation: &mut _, began| measure(simulation, &session.meter, arguments.seconds, began, &Alone);
         rows.extend(session.each(&scene, options.backends(), timed)?);
         // After each scene, so that a run that is cut short keeps what it has.
         if let Some(path) = &arguments.page {
-            write_atomically(path, |out| results::write(out, &session.machine, &rows, arguments.seconds))?;
+            write_atomically(path, |out| results::write(out, &session.machine, &rows))?;
         }
     }
     session.report(&rows, header(), cells, |measured| measured.verified)

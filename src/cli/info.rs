@@ -2,11 +2,13 @@
 
 use serde_json::{Value, json};
 
+use super::provenance::Provenance;
 use super::table::{row, table};
 use super::{Options, print};
 use crate::error::{Error, Result};
 use crate::gpu::{self, Caps};
-use crate::measure::ceilings::{Both, Ceilings};
+use crate::measure::ceilings::{Ceilings, MachineCeilings};
+use crate::measure::company::Alone;
 use crate::measure::units::si;
 use crate::patterns::Backend;
 use crate::sim::Machine;
@@ -29,12 +31,7 @@ pub fn machine(machine: &Machine) -> Value {
     })
 }
 
-pub fn summary(machine: &Machine) -> String {
-    let adapter = machine.gpu().map_or("no adapter".into(), |gpu| format!("{} ({})", gpu.name(), driver(&gpu.caps)));
-    format!("tensoray {} on {}; {adapter}", env!("CARGO_PKG_VERSION"), processor())
-}
-
-fn ceilings_table(Both { cpu, gpu }: &Both) -> String {
+fn ceilings_table(MachineCeilings { cpu, gpu }: &MachineCeilings) -> String {
     let cell = |ceilings: Option<&Ceilings>, line: usize| {
         let figure = ceilings.map(|ceilings| (ceilings.figures()[line], ceilings.ray_path));
         match figure {
@@ -54,7 +51,7 @@ pub fn run(measure: bool, options: &Options) -> Result<()> {
         return Err(error);
     }
     let (adapters, meter) = (gpu::survey(), options.meter(&this));
-    let ceilings = measure.then(|| Both::measure(&this)).transpose()?;
+    let ceilings = measure.then(|| MachineCeilings::measure(&this, &Alone)).transpose()?;
     if options.json {
         let adapter = |caps: &Caps| {
             json!({
@@ -76,9 +73,8 @@ pub fn run(measure: bool, options: &Options) -> Result<()> {
         };
         let (adapters, backends): (Value, Value) =
             (adapters.iter().map(adapter).collect(), Backend::ALL.iter().map(backend).collect());
-        return print(
-            json!({ "machine": machine(&this), "adapters": adapters, "backends": backends, "ceilings": ceilings }),
-        );
+        let report = json!({ "adapters": adapters, "backends": backends, "ceilings": ceilings });
+        return print(Provenance::of(&this).with(report));
     }
     let adapter = |caps: &Caps| {
         let matrices = caps.tile.as_ref().map_or("no matrices".into(), |tile| format!("{tile}×{tile} matrices"));
@@ -93,5 +89,6 @@ pub fn run(measure: bool, options: &Options) -> Result<()> {
         if adapters.is_empty() { "  none".into() } else { table(&adapters.iter().map(adapter).collect::<Vec<_>>()) };
     let backends = table(&Backend::ALL.iter().map(backend).collect::<Vec<_>>());
     let ceilings = ceilings.as_ref().map(ceilings_table).unwrap_or_default();
-    print(format!("{}\n\nAdapters\n{adapters}\n\nBackends\n{backends}{ceilings}", summary(&this)))
+    let [_, summary] = Provenance::of(&this).lines();
+    print(format!("{summary}\n\nAdapters\n{adapters}\n\nBackends\n{backends}{ceilings}"))
 }

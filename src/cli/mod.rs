@@ -1,13 +1,16 @@
 //! The command line. Results go to standard output, and everything else to standard error.
 
 mod bench;
+mod compare;
 mod frames;
 mod info;
 mod precision;
+mod provenance;
 mod results;
 mod rows;
 mod run;
 mod scenes;
+mod svg;
 mod sweep;
 mod table;
 mod verify;
@@ -49,6 +52,8 @@ enum Command {
     Run(run::Arguments),
     /// Measure time and energy on each backend, and check the results
     Bench(bench::Arguments),
+    /// Set the results of `bench --json` from several machines side by side
+    Compare(compare::Arguments),
     /// Hold each backend against the reference, at a size that the reference can afford
     Verify(verify::Arguments),
     /// Measure the error of each type of number or, given scenes, of each backend
@@ -140,6 +145,9 @@ struct Options {
     /// The same for the busy GPU
     #[arg(long, global = true, value_name = "W", value_parser = watts)]
     gpu_watts: Option<f64>,
+    /// Have the window's scoreboard measure only when it is asked to
+    #[arg(long, global = true)]
+    no_measuring: bool,
     /// Print JSON
     #[arg(long, global = true)]
     json: bool,
@@ -201,6 +209,7 @@ pub fn main() -> ExitCode {
         (Some(_), Some(scene)) => Err(Error::Input(format!("`{}` must come after the subcommand", scene.display()))),
         (Some(Command::Run(arguments)), _) => run::run(&arguments, &options),
         (Some(Command::Bench(arguments)), _) => bench::run(&arguments, &options),
+        (Some(Command::Compare(arguments)), _) => compare::run(&arguments, &options),
         (Some(Command::Verify(arguments)), _) => verify::run(&arguments, &options),
         (Some(Command::Scenes { schema: true }), _) => print(format!("{:#}", crate::scene::schema())),
         (Some(Command::Scenes { .. }), _) => scenes::run(&options),
@@ -221,7 +230,12 @@ fn window(scene: Option<&Path>, options: &Options) -> Result<()> {
     let (machine, wish) = (options.machine(), options.one_backend("the window starts on one")?);
     let backend = wish.and_then(Wish::backend);
     let (simulation, goal) = (Simulation::fitted(scene, machine.clone(), backend)?, options.goal);
-    crate::app::run(simulation, options.meter(&machine), (wish == Some(Wish::Auto)).then_some(goal))
+    crate::app::run(
+        simulation,
+        options.meter(&machine),
+        (wish == Some(Wish::Auto)).then_some(goal),
+        !options.no_measuring,
+    )
 }
 
 /// Prints a result. A reader that has gone away, as `head` does, is no error.

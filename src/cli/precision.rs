@@ -8,10 +8,11 @@ use serde_json::json;
 
 use super::rows::{Row, Session, verdict};
 use super::table::{markdown, row, table};
-use super::{Options, check_folder, info, print, results};
+use super::{Options, check_folder, print, results};
 use crate::error::Result;
 use crate::formats::write_atomically;
 use crate::measure::bench::measure;
+use crate::measure::company::Alone;
 use crate::measure::precision::scenes::{Accuracy, MARKS, accuracy};
 use crate::measure::precision::{Distribution, Numbers, Point, Problem, Study, study};
 use crate::measure::units::grouped;
@@ -122,12 +123,12 @@ fn each_type<T>(
     Ok(types)
 }
 
-/// Times the scenes at their own sizes.
-fn of_winners(session: &Session, scenes: &[Scene], duration: Duration) -> Result<Section> {
+/// Times the scenes at their own sizes. Returns the section on their keys as well.
+fn of_winners(session: &Session, scenes: &[Scene], duration: Duration) -> Result<(Section, String)> {
     let (mut table, mut all) = (vec![row(["Pattern", "Scene", "Numbers", "Least time", "Least energy"])], Vec::new());
     for scene in scenes {
         let mut rows: Vec<Row<_>> = Vec::new();
-        let timed = |simulation: &mut _, began| measure(simulation, &session.meter, duration, began);
+        let timed = |simulation: &mut _, began| measure(simulation, &session.meter, duration, began, &Alone);
         for (numbers, again) in each_type(session, scene, timed)? {
             rows.retain(|old| again.iter().all(|new| new.backend != old.backend));
             rows.extend(again);
@@ -137,7 +138,8 @@ fn of_winners(session: &Session, scenes: &[Scene], duration: Duration) -> Result
         all.extend(rows);
     }
     let text = "Timed as `tensoray bench` does, at each scene's own size. Joules come from:";
-    Ok(("Which backend wins".into(), format!("{text}\n\n{}", results::sources(&all)), table))
+    let keys = results::keys(all.chunk_by(|a, b| a.scene == b.scene).map(|rows| &rows[0]));
+    Ok((("Which backend wins".into(), format!("{text}\n\n{}", results::sources(&all)), table), keys))
 }
 
 fn rows_of(session: &Session, scene: &Scene) -> Result<Vec<Row<Accuracy>>> {
@@ -155,11 +157,7 @@ fn rows_of(session: &Session, scene: &Scene) -> Result<Vec<Row<Accuracy>>> {
 }
 
 fn page(out: &mut dyn Write, session: &Session, sections: &[Section]) -> io::Result<()> {
-    writeln!(
-        out,
-        "# Precision\n\nWritten by `tensoray precision --page FILE.md`: {}.",
-        info::summary(&session.machine)
-    )?;
+    writeln!(out, "# Precision\n\n{}", results::verbatim(session.provenance().lines()))?;
     writeln!(out, "{}", results::on_rays(&session.machine))?;
     sections.iter().try_for_each(|(heading, text, rows)| write!(out, "\n## {heading}\n\n{text}\n\n{}", markdown(rows)))
 }
@@ -170,24 +168,25 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
     let (session, mut studied) = (Session::new(options), None);
     if arguments.scenes.is_empty() {
         eprintln!("number types");
-        studied = Some(study(session.machine.gpu()?, &Problem::ALL, &Distribution::ALL)?);
+        studied = Some(study(session.machine.gpu()?, &Problem::ALL, &Distribution::ALL, &Alone)?);
     }
     let rows = scenes.iter().map(|scene| rows_of(&session, scene)).collect::<Result<Vec<_>>>()?;
     let mut sections =
         Vec::from_iter(studied.iter().flat_map(of_study).chain(rows.iter().filter_map(|rows| of_scene(rows))));
     let rows = Vec::from_iter(rows.into_iter().flatten());
     if options.json {
-        print(json!({ "machine": info::machine(&session.machine), "study": studied, "rows": rows }))?;
+        print(session.provenance().with(json!({ "study": studied, "rows": rows })))?;
     } else {
         let text = sections.iter().map(|(heading, text, rows)| format!("\n\n{heading}\n{text}\n{}", table(rows)));
-        print(info::summary(&session.machine) + &String::from_iter(text))?;
+        print(session.provenance().lines().join("\n") + &String::from_iter(text))?;
         let skipped =
             rows.iter().filter_map(Row::skipped).chain(studied.iter().filter_map(|study| study.skipped.as_deref()));
         std::collections::BTreeSet::from_iter(skipped).into_iter().for_each(|why| eprintln!("skipped: {why}"));
     }
     if let Some(path) = &arguments.page {
-        sections.insert(0, of_winners(&session, &scenes, arguments.seconds)?);
-        write_atomically(path, |out| page(out, &session, &sections))?;
+        let (winners, keys) = of_winners(&session, &scenes, arguments.seconds)?;
+        sections.insert(0, winners);
+        write_atomically(path, |out| page(out, &session, &sections).and_then(|()| write!(out, "{keys}")))?;
     }
     verdict(rows.iter().filter_map(Row::ran).map(|accuracy| accuracy.error <= accuracy.tolerance))
 }

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 use std::io::{self, Write};
-use std::time::Duration;
 
-use super::info;
-use super::rows::{Outcome, Row};
+use super::provenance::{Provenance, one_line, spelt};
+use super::rows::{Outcome, Row, checked};
 use super::table::{markdown, row};
 use crate::measure::bench::Measured;
-use crate::measure::units::{joules, si};
+use crate::measure::units::{joules, percent, si};
+use crate::measure::{Figure, Lead, RunnerUp};
+use crate::patterns::Precision;
 use crate::sim::Machine;
 
 /// What a page must say of its rays.
@@ -21,22 +22,46 @@ pub fn on_rays(machine: &Machine) -> &'static str {
     }
 }
 
-/// The backend with the least of something, and its lead over the next.
-fn winner(rows: &[Row<Measured>], score: fn(&Measured) -> f64) -> String {
+/// The backend with the least of something, and its lead over the next. A win in f16 says so.
+fn winner(rows: &[Row<Measured>], figure: impl Fn(&Measured) -> Option<Figure>) -> String {
     let named = rows.iter().filter(|entry| entry.auto.is_none());
-    let ran = named.filter_map(|entry| Some((entry.backend, entry.ran().filter(|measured| measured.verified)?)));
-    let mut ranked = Vec::from_iter(ran.map(|(backend, measured)| (score(measured), backend)));
-    ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
-    match ranked[..] {
-        [] => "–".into(),
-        [(_, only)] => only.into(),
-        [(best, first), (next, second), ..] => format!("{first}, {:.2}× ahead of {second}", next / best),
+    let ran = Vec::from_iter(named.filter_map(|entry| Some((entry.backend, entry.ran().filter(|ran| ran.verified)?))));
+    if let [(only, _)] = ran[..] {
+        return only.into();
+    }
+    let name = |&(backend, measured): &(&str, &Measured)| match measured.precision {
+        Precision::F16 => format!("{backend} in f16"),
+        _ => backend.to_owned(),
+    };
+    let Some(Lead { best, runner_up, .. }) =
+        Lead::among(ran.iter().filter_map(|own| Some((name(own), figure(own.1)?))))
+    else {
+        return "–".into();
+    };
+    match runner_up {
+        None => best,
+        Some(RunnerUp { entry, ratio, beyond_noise: true }) => format!("{best}, {ratio:.2}× ahead of {entry}"),
+        Some(RunnerUp { entry, .. }) => format!("{best} and {entry}, within the noise"),
     }
 }
 
 /// Of the rows of one scene: what takes the least time, and the least energy.
 pub fn winners(rows: &[Row<Measured>]) -> [String; 2] {
-    [winner(rows, |measured| measured.seconds), winner(rows, |measured| measured.joules)]
+    [
+        winner(rows, |measured| Some(measured.time())),
+        winner(rows, |measured| measured.energy_ranks.then(|| measured.energy())),
+    ]
+}
+
+/// Lines that Markdown shows as they are.
+pub fn verbatim(lines: impl IntoIterator<Item = String>) -> String {
+    lines.into_iter().map(|line| format!("    {line}\n")).collect()
+}
+
+/// A section with the resolved keys of each scene, from a row of it.
+pub fn keys<'a, T: 'a>(scenes: impl Iterator<Item = &'a Row<T>>) -> String {
+    let line = |entry: &Row<T>| format!("{}: {}", one_line(&entry.scene), spelt(&entry.settings).join(", "));
+    format!("\n## Resolved keys\n\n{}", verbatim(scenes.map(line)))
 }
 
 pub fn pattern(rows: &[Row<Measured>]) -> &'static str {
@@ -53,35 +78,33 @@ fn line(entry: &Row<Measured>) -> Vec<String> {
     let measured = match &entry.outcome {
         Outcome::Ran(measured) => measured,
         Outcome::Skipped { skipped } => {
-            return row([&entry.label(), "–", "–", "–", "–", "–", &format!("skipped: {skipped}")]);
+            return row([&entry.label(), "–", "–", "–", "–", "–", "–", &format!("skipped: {skipped}")]);
         }
     };
-    let stages = measured.passes_ms.iter().map(|(stage, ms)| (stage.name(), 100.0 * ms / measured.ms.median));
-    let stages =
-        Vec::from_iter(stages.filter(|stage| stage.1 >= 0.5).map(|(name, share)| format!("{name} {share:.0}%")));
+    let shares = measured.passes_ms.iter().map(|(stage, ms)| (stage.name(), ms / measured.ms.median));
+    let shown = shares.filter(|&(_, share)| share >= 0.0095);
+    let stages = Vec::from_iter(shown.map(|(name, share)| format!("{name} {}", percent(share))));
+    let with_spread = |text: String, figure: Figure| format!("{text} ±{}", percent(figure.plus_minus()));
     row([
         &entry.label(),
         &si(measured.rate, &format!("{}/s", measured.unit)),
-        &si(measured.seconds, "s"),
-        &joules(measured.joules, measured.energy_source),
+        &with_spread(si(measured.seconds, "s"), measured.time()),
+        &with_spread(joules(measured.joules, measured.energy_source), measured.energy()),
         &measured.joules_above_idle.map_or("–".into(), |above| joules(above, measured.energy_source)),
         &joules(measured.joules_per_unit, measured.energy_source),
-        &if measured.verified { stages.join(", ") } else { "WRONG".into() },
+        checked(measured.verified, measured.conclusive, measured.precision.name()),
+        &stages.join(", "),
     ])
 }
 
-pub fn write(out: &mut dyn Write, machine: &Machine, rows: &[Row<Measured>], duration: Duration) -> io::Result<()> {
+pub fn write(out: &mut dyn Write, machine: &Machine, rows: &[Row<Measured>]) -> io::Result<()> {
     let mut scenes = Vec::from_iter(rows.chunk_by(|a, b| a.scene == b.scene));
     scenes.sort_by_key(|rows| pattern(rows));
-    let (summary, threads, seconds) = (info::summary(machine), rayon::current_num_threads(), duration.as_secs_f64());
+    writeln!(out, "# Results\n\n{}", verbatim(Provenance::of(machine).lines()))?;
     writeln!(
         out,
-        "# Results\n\nWritten by `tensoray bench --seconds {seconds} --page FILE.md`: {summary}; {threads} threads."
-    )?;
-    writeln!(
-        out,
-        "{}\n\nTimes and joules are for a step or, where a model finishes, for a whole run. ≈ marks an estimate. Joules \
-         come from:\n\n{}",
+        "{}\n\nTimes and joules are per step or, for searches and arrays, per run, and ± is their spread. ≈ marks an \
+         estimate, which is not ranked unless its watts were given. Joules come from:\n\n{}",
         on_rays(machine),
         sources(rows)
     )?;
@@ -89,10 +112,11 @@ pub fn write(out: &mut dyn Write, machine: &Machine, rows: &[Row<Measured>], dur
     table.extend(scenes.iter().map(|rows| [row([pattern(rows), &rows[0].scene]), winners(rows).into()].concat()));
     write!(out, "\n## Which backend wins\n\n{}", markdown(&table))?;
     writeln!(out, "\n## Every scene")?;
-    for rows in scenes {
-        let header =
-            row([&rows[0].scene, "Rate", "Time", "Energy", "Above idle", "A unit of work", "Where the time goes"]);
+    for rows in &scenes {
+        let columns =
+            row(["Rate", "Time", "Energy", "Above idle", "Per unit of work", "Checked", "Where the time goes"]);
+        let header = [row([&rows[0].scene]), columns].concat();
         write!(out, "\n{}", markdown(&[vec![header], rows.iter().map(line).collect()].concat()))?;
     }
-    Ok(())
+    write!(out, "{}", keys(scenes.iter().map(|rows| &rows[0])))
 }

@@ -6,12 +6,13 @@ use std::time::Instant;
 use serde::Serialize;
 use serde_json::json;
 
+use super::provenance::{Keys, Provenance};
 use super::table::{row, table};
-use super::{Options, Wish, info, print, print_notes};
+use super::{Options, Wish, print, print_notes};
 use crate::error::{Error, Result};
 use crate::measure::auto::{self, Choice};
 use crate::measure::energy::Meter;
-use crate::scene::Scene;
+use crate::scene::{Loaded, Scene};
 use crate::sim::{Machine, Simulation};
 
 /// One scene on one backend.
@@ -23,6 +24,11 @@ pub struct Row<T> {
     pub auto: Option<Choice>,
     #[serde(flatten)]
     pub outcome: Outcome<T>,
+    pub settings: Keys,
+}
+
+pub fn settings(scene: &Scene, loaded: &Loaded) -> Keys {
+    scene.resolved(loaded).into_iter().map(|(name, value)| (name, json!(value))).collect()
 }
 
 #[derive(Serialize)]
@@ -68,6 +74,10 @@ impl<'a> Session<'a> {
         Self { meter: options.meter(&machine).into(), machine, options }
     }
 
+    pub fn provenance(&self) -> Provenance {
+        Provenance::of(&self.machine)
+    }
+
     /// Loads `scene`, and returns what runs `work` on a backend. That is given the time at which loading would have begun.
     pub fn load<T>(
         &self,
@@ -86,7 +96,13 @@ impl<'a> Session<'a> {
             };
             let began = Instant::now() - loading;
             let outcome = Outcome::of(launch(backend).and_then(|mut simulation| work(&mut simulation, began)))?;
-            Ok(Row { scene: scene.name().into(), backend: wish.name(), auto, outcome })
+            Ok(Row {
+                scene: scene.name().into(),
+                backend: wish.name(),
+                auto,
+                outcome,
+                settings: settings(scene, &loaded),
+            })
         })
     }
 
@@ -117,12 +133,21 @@ impl<'a> Session<'a> {
             [row([&entry.scene, &entry.label()]), rest].concat()
         };
         if self.options.json {
-            print(json!({ "machine": info::machine(&self.machine), "rows": rows }))?;
+            print(self.provenance().with(json!({ "rows": rows })))?;
         } else {
             let lines = [vec![[row(["scene", "backend"]), header].concat()], rows.iter().map(line).collect()].concat();
-            print(format!("{}\n{}", info::summary(&self.machine), table(&lines)))?;
+            print(format!("{}\n{}", self.provenance().lines().join("\n"), table(&lines)))?;
         }
         verdict(rows.iter().filter_map(Row::ran).map(right))
+    }
+}
+
+/// What a check has come to, in a word.
+pub fn checked(verified: bool, conclusive: bool, passed: &'static str) -> &'static str {
+    match (verified, conclusive) {
+        (false, _) => "WRONG",
+        (true, false) => "inconclusive",
+        (true, true) => passed,
     }
 }
 

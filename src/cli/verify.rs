@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::Options;
-use super::rows::Session;
+use super::rows::{Session, checked};
 use super::table::row;
 use crate::error::Result;
 use crate::patterns::Difference;
@@ -34,6 +34,8 @@ struct Verdict {
     measure: &'static str,
     sampled: bool,
     verified: bool,
+    /// Whether the unchanged state would have failed at any of the steps.
+    conclusive: bool,
 }
 
 fn verify(simulation: &mut Simulation, steps: Option<u64>) -> Result<Verdict> {
@@ -41,14 +43,20 @@ fn verify(simulation: &mut Simulation, steps: Option<u64>) -> Result<Verdict> {
     let first = simulation.step();
     let mut worst = simulation.advance_checked(steps)?;
     while simulation.step() - first < steps && !simulation.finished() && worst.passes() {
-        let next = simulation.advance_checked(steps - (simulation.step() - first))?;
-        if !next.passes() || next.error > worst.error {
-            worst = next;
-        }
+        worst = worst.worst(simulation.advance_checked(steps - (simulation.step() - first))?);
     }
-    let Difference { error, tolerance, measure, sampled } = worst;
+    let Difference { error, tolerance, measure, sampled, conclusive } = worst;
     let path = simulation.machine().path(simulation.backend())?;
-    Ok(Verdict { path, steps: simulation.step() - first, error, tolerance, measure, sampled, verified: worst.passes() })
+    Ok(Verdict {
+        path,
+        steps: simulation.step() - first,
+        error,
+        tolerance,
+        measure,
+        sampled,
+        verified: worst.passes(),
+        conclusive,
+    })
 }
 
 pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
@@ -67,7 +75,13 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
             format!("{measure}: {error:.1e} of {tolerance:.0e} allowed")
         };
         let extent = if verdict.sampled { "a sample" } else { "all" };
-        row([if verdict.verified { "ok" } else { "WRONG" }, &verdict.steps.to_string(), extent, &verdict.path, &error])
+        row([
+            checked(verdict.verified, verdict.conclusive, "ok"),
+            &verdict.steps.to_string(),
+            extent,
+            &verdict.path,
+            &error,
+        ])
     };
     session.report(&rows, row(["result", "steps", "compared", "path", "error"]), cells, |verdict| verdict.verified)
 }

@@ -55,6 +55,9 @@ pub struct Gpu {
     pub(crate) caps: Arc<Caps>,
     binding_limit: u64,
     shared: Arc<Shared>,
+    /// A piece of WGSL, and what to put in its place.
+    #[cfg(test)]
+    pub(crate) corruption: Option<[&'static str; 2]>,
 }
 
 /// wgpu's own handles can compare equal across instances.
@@ -123,7 +126,17 @@ impl Gpu {
         });
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| report(error.to_string())));
         let binding_limit = caps.largest_binding();
-        Ok(Self { instance, adapter, device, queue, caps: Arc::new(caps), binding_limit, shared })
+        Ok(Self {
+            instance,
+            adapter,
+            device,
+            queue,
+            caps: Arc::new(caps),
+            binding_limit,
+            shared,
+            #[cfg(test)]
+            corruption: None,
+        })
     }
 
     /// The same device, splitting its arrays at `bytes` if that is less than the adapter's limit.
@@ -194,6 +207,14 @@ impl Gpu {
     pub(crate) fn submit(&self, commands: impl IntoIterator<Item = wgpu::CommandBuffer>) -> wgpu::SubmissionIndex {
         let _shared = self.shared.submissions.read().unwrap();
         self.queue.submit(commands)
+    }
+
+    /// Waits for everything that any thread has submitted so far.
+    pub(crate) fn drain(&self) -> Result<()> {
+        self.unless_lost(|| {
+            let drained = self.device.poll(wgpu::PollType::wait_indefinitely());
+            drained.map(drop).map_err(|error| Error::Failed(format!("the GPU stopped answering: {error}")))
+        })
     }
 
     /// Runs `work` while no other thread submits.

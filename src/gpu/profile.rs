@@ -39,7 +39,7 @@ impl Stage {
             Self::Search => "search",
             Self::Rays => "rays",
             Self::Far => "far field",
-            Self::Products => "products",
+            Self::Products => "matrix multiplies",
             Self::Rule => "rule",
         }
     }
@@ -51,15 +51,12 @@ pub(super) type Label = (Stage, Arc<str>);
 #[derive(Debug, Clone, Default)]
 pub struct Profile {
     pub kernels: BTreeMap<Label, Duration>,
+    pub dispatches: u64,
+    /// The submissions that the host waited for.
+    pub round_trips: u64,
 }
 
 impl Profile {
-    /// Takes in a later profile, beside which it keeps this share of what it held.
-    pub fn blend(&mut self, later: Self, kept: f64) {
-        self.kernels.values_mut().for_each(|time| *time = time.mul_f64(kept));
-        later.kernels.into_iter().for_each(|(label, time)| *self.kernels.entry(label).or_default() += time);
-    }
-
     /// Each stage's share of the time. Where nothing was timed apart, it is all the rule's.
     pub fn shares(&self) -> BTreeMap<Stage, f64> {
         let (total, mut shares) = (self.kernels.values().sum::<Duration>(), BTreeMap::new());
@@ -88,6 +85,15 @@ pub(super) fn add(label: Label, time: Duration) {
     PROFILE.with_borrow_mut(|profile| {
         if let Some(profile) = profile {
             *profile.kernels.entry(label).or_default() += time;
+        }
+    });
+}
+
+pub(super) fn count_round_trip(dispatches: u32) {
+    PROFILE.with_borrow_mut(|profile| {
+        if let Some(profile) = profile {
+            profile.dispatches += u64::from(dispatches);
+            profile.round_trips += 1;
         }
     });
 }

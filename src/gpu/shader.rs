@@ -149,6 +149,10 @@ impl Shader {
         for line in render(&self.file)?.lines() {
             writeln!(source, "{}", line.split_once("//").map_or(line, |(code, _)| code).trim_end()).unwrap();
         }
+        #[cfg(test)]
+        if let Some([right, wrong]) = self.gpu.corruption {
+            source = source.replace(right, wrong);
+        }
         Ok(source)
     }
 }

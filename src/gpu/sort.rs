@@ -84,9 +84,10 @@ impl Sorter {
         Ok(())
     }
 
-    /// Adds a side from which a sort can start and leave `keys` as they are.
-    pub fn add_source(&mut self, keys: &Array) -> Result<()> {
-        self.sides.push((keys.clone(), self.sides[0].1.clone()));
+    /// Adds a side from which a sort can start and leave `keys` as they are, and `values` too if it has any.
+    pub fn add_source(&mut self, keys: &Array, values: &Array) -> Result<()> {
+        let has_values = self.sides[0].1.is_some();
+        self.sides.push((keys.clone(), has_values.then(|| values.clone())));
         self.bind_sides()
     }
 

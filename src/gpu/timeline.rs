@@ -246,6 +246,7 @@ impl Timeline {
         }
         record(&mut pass);
         pass.stamp(1);
+        profile::count_round_trip(pass.dispatches);
 
         // The staging buffer takes the timestamps, the spans and the table, in that order.
         let (has_timed_part, mut spans) = (pass.has_timed_part, pass.spans.take());

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
+use super::company::Alone;
 use super::energy::{Meter, Source};
 use super::timing::Timer;
 use crate::error::{Error, Result};
@@ -27,10 +28,6 @@ pub enum Goal {
 }
 
 impl Goal {
-    pub fn superlative(self) -> &'static str {
-        if self == Self::Time { "fastest" } else { "most frugal" }
-    }
-
     /// How much slower than the fastest so far a backend may look and still win, and how long such a one is timed. A card that
     /// has idled while a backend was built still runs at a fraction of its clock during the glance, so the margins are wide.
     fn contest(self) -> (f64, Duration) {
@@ -45,6 +42,13 @@ pub struct Trial {
     /// For those that were timed for long enough.
     pub joules: Option<f64>,
     pub energy_source: Option<Source>,
+    pub energy_ranks: bool,
+}
+
+impl Trial {
+    fn ranked_joules(&self) -> Option<f64> {
+        self.joules.filter(|_| self.energy_ranks)
+    }
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -55,24 +59,39 @@ pub struct Choice {
 }
 
 impl Choice {
+    /// By energy among the trials whose joules may be ranked, and otherwise by time.
     fn among(trials: Vec<Trial>, goal: Goal) -> Option<Self> {
-        let score = |trial: &Trial| if goal == Goal::Time { trial.ms } else { trial.joules.unwrap_or(f64::INFINITY) };
-        Some(Self { backend: trials.iter().min_by(|a, b| score(a).total_cmp(&score(b)))?.backend, goal, trials })
+        let by_energy = trials.iter().filter_map(|trial| Some((trial.backend, trial.ranked_joules()?)));
+        let by_time = trials.iter().map(|trial| (trial.backend, trial.ms));
+        let least = |(_, a): &(Backend, f64), (_, b): &(Backend, f64)| a.total_cmp(b);
+        let thriftiest = by_energy.min_by(least).filter(|_| goal == Goal::Energy);
+        let (backend, _) = thriftiest.or(by_time.min_by(least))?;
+        Some(Self { backend, goal, trials })
     }
 }
 
 impl std::fmt::Display for Choice {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let estimated = self.trials.iter().any(|trial| trial.energy_source == Some(Source::Estimate));
-        let (backend, best, tried) = (self.backend, self.goal.superlative(), self.trials.len());
-        write!(f, "auto chose {backend}, the {best} of {tried}{}", if estimated { ", partly by estimate" } else { "" })
+        let ranked = Vec::from_iter(self.trials.iter().filter(|trial| trial.ranked_joules().is_some()));
+        let estimated = ranked.iter().any(|trial| trial.energy_source == Some(Source::Estimate));
+        write!(f, "auto chose {}, ", self.backend)?;
+        match (self.goal, ranked.len()) {
+            (Goal::Time, _) => write!(f, "the fastest of {}", self.trials.len()),
+            (Goal::Energy, 0) => {
+                write!(f, "the fastest of {}, since no sensor measures their energy", self.trials.len())
+            }
+            (Goal::Energy, count) if estimated => {
+                write!(f, "which takes the least energy of {count}, partly by estimate")
+            }
+            (Goal::Energy, count) => write!(f, "which takes the least energy of the {count} that a sensor measured"),
+        }
     }
 }
 
 fn trial(mut simulation: Simulation, meter: &Meter, goal: Goal, fastest_ms: f64) -> Result<Trial> {
     let (backend, (margin, duration)) = (simulation.backend(), goal.contest());
     let software = simulation.machine().gpu().is_ok_and(|gpu| gpu.caps.software());
-    let mut timer = Timer::new(&mut simulation);
+    let mut timer = Timer::new(&mut simulation, &Alone);
     // A software driver compiles a kernel when it first runs.
     if backend != Backend::Cpu && software {
         timer.sample()?;
@@ -80,15 +99,20 @@ fn trial(mut simulation: Simulation, meter: &Meter, goal: Goal, fastest_ms: f64)
     let first = timer.sample()?;
     let mut ms = 1e3 * first.wall.as_secs_f64() / first.count as f64;
     if first.wall < TELLING || ms < 3.0 * margin * fastest_ms {
-        ms = 1e3 * timer.time(meter, GLANCE)?.seconds;
+        ms = 1e3 * timer.time(meter, GLANCE)?.seconds.value;
     }
     if ms > margin * fastest_ms {
-        return Ok(Trial { backend, ms, joules: None, energy_source: None });
+        return Ok(Trial { backend, ms, joules: None, energy_source: None, energy_ranks: false });
     }
     let timing = timer.time(meter, duration)?;
     let power = Some(timing.power).filter(|_| goal == Goal::Energy);
-    let joules = power.map(|power| power.watts * timing.seconds);
-    Ok(Trial { backend, ms: 1e3 * timing.seconds, joules, energy_source: power.map(|power| power.source) })
+    Ok(Trial {
+        backend,
+        ms: 1e3 * timing.seconds.value,
+        joules: power.map(|power| power.watts.value * timing.seconds.value),
+        energy_source: power.map(|power| power.source),
+        energy_ranks: power.is_some_and(|power| meter.ranks(backend, power.source)),
+    })
 }
 
 /// `launch` makes a simulation to spend, on a backend.
@@ -108,11 +132,26 @@ pub fn choose(launch: impl Fn(Backend) -> Result<Simulation>, meter: &Meter, goa
 mod tests {
     use super::*;
 
+    fn chosen(goal: Goal, ranks: fn(Backend) -> bool) -> Backend {
+        let trials = [(Backend::Gpu, 1.0, 0.4), (Backend::Tensor, 1.2, 0.2), (Backend::Cpu, 5.0, 0.1)];
+        let trials = trials.map(|(backend, ms, joules)| Trial {
+            backend,
+            ms,
+            joules: Some(joules),
+            energy_source: None,
+            energy_ranks: ranks(backend),
+        });
+        Choice::among(trials.to_vec(), goal).unwrap().backend
+    }
+
     #[test]
-    fn the_goal_decides_between_speed_and_thrift() {
-        let trials = [(Backend::Gpu, 1.0, Some(0.4)), (Backend::Tensor, 1.2, Some(0.2)), (Backend::Cpu, 50.0, None)];
-        let trials = trials.map(|(backend, ms, joules)| Trial { backend, ms, joules, energy_source: None });
-        let chosen = |goal| Choice::among(trials.to_vec(), goal).unwrap().backend;
-        assert_eq!([Goal::Time, Goal::Energy].map(chosen), [Backend::Gpu, Backend::Tensor]);
+    fn the_goal_decides_between_time_and_energy() {
+        assert_eq!([Goal::Time, Goal::Energy].map(|goal| chosen(goal, |_| true)), [Backend::Gpu, Backend::Cpu]);
+    }
+
+    #[test]
+    fn guessed_watts_choose_nothing() {
+        assert_eq!(chosen(Goal::Energy, |backend| backend != Backend::Cpu), Backend::Tensor);
+        assert_eq!(chosen(Goal::Energy, |_| false), Backend::Gpu);
     }
 }

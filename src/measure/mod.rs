@@ -3,10 +3,15 @@
 pub mod auto;
 pub mod bench;
 pub mod ceilings;
+pub mod company;
 pub mod energy;
+mod figure;
+mod launches;
 pub mod precision;
 mod timing;
 pub mod units;
+
+pub use figure::{Figure, Lead, RunnerUp};
 
 /// The middle of some samples and their spread.
 #[derive(Debug, Clone, Copy, PartialEq, serde::Serialize)]

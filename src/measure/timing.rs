@@ -1,26 +1,36 @@
-//! Times steps in their steady state.
+//! Times steps in their steady state, at full load.
 //!
 //! The clock is the wall's, around whole batches, so a time pays for everything: halos, sorting, rebuilds and round
 //! trips to the host. GPU timestamps are kept beside it.
 
 use std::time::{Duration, Instant};
 
-use super::Spread;
+use super::company::Company;
 use super::energy::{Meter, Power};
+use super::{Figure, Spread};
 use crate::error::Result;
+use crate::models::Done;
 use crate::patterns::neighbours::Upkeep;
+use crate::patterns::{Repeats, TimedBy};
 use crate::sim::{Pacer, Simulation};
 
-const BATCH_TIME: Duration = Duration::from_millis(40);
+/// Long beside a round trip to the GPU, and short enough for the window to draw between two batches.
+const BATCH_TIME: Duration = Duration::from_millis(20);
 /// Warm-up lasts this many steps and this long, unless the steps would take longer than the timing itself.
 const WARM_UP_STEPS: u64 = 100;
 const WARM_UP_TIME: Duration = Duration::from_millis(300);
 const FEWEST_SAMPLES: usize = 3;
+/// A longer sample may never go undisturbed, and a disturbance is a small part of it.
+const LONG_SAMPLE: Duration = Duration::from_millis(100);
+/// Undisturbed samples are awaited for this many times the duration of the timing.
+const PATIENCE: u32 = 3;
+/// The spread of a time is over so many consecutive parts of the timing.
+const PARTS: usize = 5;
 
-/// Of a step or, for a model that finishes, of a whole run.
+/// Of a step or, for a model that is timed by runs, of a whole run.
 pub struct Timing {
     /// The mean of steps, or the median of runs.
-    pub seconds: f64,
+    pub seconds: Figure,
     pub ms: Spread,
     pub gpu_ms: Option<Spread>,
     pub power: Power,
@@ -28,37 +38,65 @@ pub struct Timing {
 }
 
 /// `count` steps, or whole runs.
+#[derive(Clone)]
 pub struct Sample {
     pub count: u64,
     pub wall: Duration,
     busy: Option<Duration>,
     upkeep: Option<Upkeep>,
+    undisturbed: bool,
 }
 
-/// Leaves a model that finishes in no useful state.
-pub struct Timer<'a> {
-    simulation: &'a mut Simulation,
+impl Sample {
+    fn ms_each(&self, time: Duration) -> f64 {
+        1e3 * time.as_secs_f64() / self.count as f64
+    }
+}
+
+/// Leaves a model that is timed by rounds or by runs in a state that is good only for a check.
+pub struct Timer<'a, C> {
+    pub simulation: &'a mut Simulation,
+    company: &'a C,
     pacer: Pacer,
+    repeats: Repeats,
+    /// For which it has let others have the machine.
+    waited: Duration,
 }
 
-impl<'a> Timer<'a> {
-    pub fn new(simulation: &'a mut Simulation) -> Self {
-        Self { simulation, pacer: Pacer::new(BATCH_TIME) }
+impl<'a, C: Company> Timer<'a, C> {
+    pub fn new(simulation: &'a mut Simulation, company: &'a C) -> Self {
+        let pacer = Pacer::new(BATCH_TIME);
+        Self { simulation, company, pacer, repeats: Repeats::default(), waited: Duration::ZERO }
+    }
+
+    fn make_way(&mut self) -> Result<()> {
+        let start = Instant::now();
+        self.company.make_way(self.simulation.backend())?;
+        self.waited += start.elapsed();
+        Ok(())
     }
 
     pub fn sample(&mut self) -> Result<Sample> {
-        let Self { simulation, pacer } = self;
-        let (progress, wall) = match simulation.repeat(pacer.batch())? {
-            Some(repeated) => repeated,
-            None if simulation.loaded().model.finishes() => {
-                simulation.reset()?;
-                let (progress, wall) = simulation.advance(u64::MAX)?;
-                return Ok(Sample { count: 1, wall, busy: progress.busy, upkeep: None });
+        self.make_way()?;
+        let (count, progress, wall) = match self.simulation.repeat(self.pacer.batch())? {
+            Some((progress, wall)) => {
+                self.repeats = Repeats { total: self.repeats.total + progress.steps, last_batch: progress.steps };
+                (progress.steps, progress, wall)
             }
-            None => simulation.advance(pacer.batch())?,
+            None if self.simulation.loaded().model.finishes() => {
+                self.simulation.reset()?;
+                self.make_way()?;
+                let (progress, wall) = self.simulation.advance(u64::MAX)?;
+                (1, progress, wall)
+            }
+            None => {
+                let (progress, wall) = self.simulation.advance(self.pacer.batch())?;
+                (progress.steps.max(1), progress, wall)
+            }
         };
-        pacer.record(progress.steps, wall);
-        Ok(Sample { count: progress.steps.max(1), wall, busy: progress.busy, upkeep: progress.upkeep })
+        self.pacer.record(count, wall);
+        let undisturbed = self.company.was_undisturbed();
+        Ok(Sample { count, wall, busy: progress.busy, upkeep: progress.upkeep, undisturbed })
     }
 
     /// Takes at least `least` steps or runs, and returns how many.
@@ -70,30 +108,81 @@ impl<'a> Timer<'a> {
         Ok(count)
     }
 
-    /// Warms up, and then samples for `duration`.
-    pub fn time(&mut self, meter: &Meter, duration: Duration) -> Result<Timing> {
-        let finishes = self.simulation.loaded().model.finishes();
-        let (mut steps, warming) = (self.sample()?.count, Instant::now());
-        while warming.elapsed() < if steps < WARM_UP_STEPS && !finishes { duration } else { WARM_UP_TIME.min(duration) }
-        {
-            steps += self.sample()?.count;
+    /// What the last sample of rounds or runs has made of the state that the timer was given.
+    pub fn done(&self) -> Done {
+        match self.repeats.total {
+            0 => Done::Steps(self.simulation.loaded().model.steps_per_check()),
+            _ => Done::Repeats(self.repeats),
         }
+    }
 
-        let (mut samples, start) = (Vec::new(), Instant::now());
+    fn warm_up(&mut self, duration: Duration) -> Result<()> {
+        let takes_steps = self.simulation.loaded().model.timed_by() == TimedBy::Step;
+        let start = Instant::now();
+        let mut steps = 0;
+        loop {
+            steps += self.sample()?.count;
+            let needed = if takes_steps && steps < WARM_UP_STEPS { duration } else { WARM_UP_TIME.min(duration) };
+            if start.elapsed() >= needed {
+                return Ok(());
+            }
+        }
+    }
+
+    /// The undisturbed samples of `duration` or, if too few can be had, all.
+    fn samples(&mut self, duration: Duration) -> Result<Vec<Sample>> {
+        let start = Instant::now();
+        let mut samples = Vec::new();
         while start.elapsed() < duration || samples.len() < FEWEST_SAMPLES {
             samples.push(self.sample()?);
         }
-        let power = meter.power(self.simulation.backend(), start, 1.0);
-        let each = |sample: &Sample, time: Duration| 1e3 * time.as_secs_f64() / sample.count as f64;
-        let ms = Spread::of(samples.iter().map(|sample| each(sample, sample.wall))).expect("there are samples");
-        let wall: Duration = samples.iter().map(|sample| sample.wall).sum();
-        let count: u64 = samples.iter().map(|sample| sample.count).sum();
+        loop {
+            let undisturbed = Vec::from_iter(samples.iter().filter(|sample| sample.undisturbed).cloned());
+            if undisturbed.len() >= FEWEST_SAMPLES {
+                return Ok(undisturbed);
+            }
+            if start.elapsed() >= PATIENCE * duration || samples.iter().all(|sample| sample.wall >= LONG_SAMPLE) {
+                return Ok(samples);
+            }
+            samples.push(self.sample()?);
+        }
+    }
+
+    /// Warms up, and then samples for `duration`.
+    pub fn time(&mut self, meter: &Meter, duration: Duration) -> Result<Timing> {
+        self.warm_up(duration)?;
+        let backend = self.simulation.backend();
+        let start = Instant::now();
+        self.waited = Duration::ZERO;
+        let samples = self.samples(duration)?;
+        let mut power = meter.power(backend, start);
+        if let Some(watts) = self.company.others_watts(backend) {
+            let own = power.without(watts, self.waited.div_duration_f64(start.elapsed()));
+            power = own.unwrap_or_else(|| meter.estimate(backend));
+        }
+
+        let by_median = self.simulation.loaded().model.finishes();
+        let seconds_of = |samples: &[Sample]| if by_median { spread(samples).median / 1e3 } else { mean(samples) };
+        let parts = samples.chunks(samples.len().div_ceil(PARTS));
+        // A last part that is cut short would be noisier than the others.
+        let whole_parts = parts.filter(|part| 2 * part.len() > samples.len() / PARTS);
         Ok(Timing {
-            seconds: if finishes { ms.median / 1e3 } else { wall.as_secs_f64() / count as f64 },
-            ms,
-            gpu_ms: Spread::of(samples.iter().filter_map(|sample| Some(each(sample, sample.busy?)))),
+            seconds: Figure::among(seconds_of(&samples), whole_parts.map(seconds_of)),
+            ms: spread(&samples),
+            gpu_ms: Spread::of(samples.iter().filter_map(|sample| Some(sample.ms_each(sample.busy?)))),
             power,
             upkeep: samples.last().and_then(|sample| sample.upkeep),
         })
     }
+}
+
+/// In milliseconds.
+fn spread(samples: &[Sample]) -> Spread {
+    Spread::of(samples.iter().map(|sample| sample.ms_each(sample.wall))).expect("there are samples")
+}
+
+/// In seconds.
+fn mean(samples: &[Sample]) -> f64 {
+    let wall: Duration = samples.iter().map(|sample| sample.wall).sum();
+    wall.as_secs_f64() / samples.iter().map(|sample| sample.count).sum::<u64>() as f64
 }

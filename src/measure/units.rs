@@ -20,6 +20,20 @@ pub fn joules(joules: f64, source: super::energy::Source) -> String {
     format!("{}{}", source.mark(), si(joules, "J"))
 }
 
+/// A share as a percentage, with a decimal only where it would otherwise read as zero.
+pub fn percent(share: f64) -> String {
+    format!("{:.*}%", usize::from((0.0005..0.0095).contains(&share)), 100.0 * share)
+}
+
+/// A ratio to two or three digits: `1.25`, `12.5`, `1,250`.
+pub fn ratio(ratio: f64) -> String {
+    match ratio {
+        ..9.995 => format!("{ratio:.2}"),
+        ..99.95 => format!("{ratio:.1}"),
+        _ => grouped(ratio.round() as u64),
+    }
+}
+
 /// A whole number with its thousands set apart.
 pub fn grouped(value: u64) -> String {
     match value / 1000 {
@@ -38,5 +52,7 @@ mod tests {
         assert_eq!(si(999.6, "W"), "1.00 kW");
         assert_eq!(si(6.4e11, "cells/s"), "640 G cells/s");
         assert_eq!(grouped(1_002_003), "1,002,003");
+        assert_eq!([1.254, 9.999, 1250.2].map(ratio), ["1.25", "10.0", "1,250"]);
+        assert_eq!([0.004, 0.456].map(percent), ["0.4%", "46%"]);
     }
 }

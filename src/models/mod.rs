@@ -22,7 +22,7 @@ pub use graph::{DIRECTED, Nodes};
 pub use mixed::wildfire::{HEIGHTS, WIND_DIRECTION};
 pub use particle::{COLOUR, CUT, FRAME, OVERLAY, TRAILS};
 pub use picture::{Diagram, Picture, Scenery, Spheres};
-pub use running::{Kept, Launch, Origin, Running, Unchecked};
+pub use running::{Done, Kept, Launch, Origin, Running};
 use saved::{Refusal, Saved};
 use settings::{Holds, Key, Settings};
 

@@ -3,25 +3,24 @@
 use std::any::Any;
 use std::path::Path;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::{Diagram, Model, Observables, Picture, State, Touch};
 use crate::error::{Error, Result};
 use crate::formats::write_atomically;
 use crate::gpu::Gpu;
-use crate::patterns::{Backend, Canonical, Cost, Difference, Gaps, Held, Pattern, Progress, Stepper, Unit};
+use crate::patterns::{
+    Backend, Canonical, Cost, Difference, Gaps, Held, Pattern, Precision, Progress, Repeats, Stepper, TimedBy, Unit,
+};
 
 /// A copy of a canonical state in the host's memory.
 pub type Kept = Arc<dyn Any + Send + Sync>;
 
-/// Steps that have been taken, and are yet to be compared with the reference.
-pub struct Unchecked {
-    pub progress: Progress,
-    /// Of the steps alone.
-    pub wall: Duration,
-    pub after: Kept,
-    /// Compares them, on any thread.
-    pub check: Box<dyn FnOnce() -> Difference + Send>,
+/// What a backend did between two states.
+#[derive(Debug, Clone, Copy)]
+pub enum Done {
+    Steps(u64),
+    Repeats(Repeats),
 }
 
 /// Where a run gets its state.
@@ -44,6 +43,12 @@ pub trait Launch: Send + Sync {
     fn cost(&self, state: &Kept, unit: Option<Unit>) -> Result<Cost>;
     fn gaps(&self, states: [&Kept; 2]) -> Result<Gaps>;
     fn finishes(&self) -> bool;
+    fn timed_by(&self) -> TimedBy;
+    fn precision(&self, backend: Backend) -> Precision;
+    /// The most steps that one check can follow.
+    fn steps_per_check(&self) -> u64;
+    /// Holds `after` against what the reference makes of `before`.
+    fn check(&self, before: &Kept, after: &Kept, done: Done, backend: Backend) -> Result<Difference>;
     fn formats(&self) -> &'static [&'static str];
     fn diagram(&self) -> Option<Diagram>;
 }
@@ -51,8 +56,6 @@ pub trait Launch: Send + Sync {
 pub trait Running: Any + Send {
     fn advance(&mut self, steps: u64) -> Result<Progress>;
     fn repeat(&mut self, runs: u64) -> Result<Option<(Progress, Duration)>>;
-    /// Takes up to `steps` steps, as many as the reference can follow.
-    fn advance_for_check(&mut self, steps: u64) -> Result<Unchecked>;
     fn observe(&mut self) -> Result<Observables>;
     fn picture(&mut self, gpu: &Gpu) -> Result<Picture>;
     /// With its size in bytes.
@@ -142,6 +145,28 @@ impl<M: Model> Launch for M {
         Model::finishes(self)
     }
 
+    fn timed_by(&self) -> TimedBy {
+        self.pattern().timed_by()
+    }
+
+    fn precision(&self, backend: Backend) -> Precision {
+        self.pattern().precision(backend.multiplies())
+    }
+
+    fn steps_per_check(&self) -> u64 {
+        self.pattern().steps_per_check()
+    }
+
+    fn check(&self, before: &Kept, after: &Kept, done: Done, backend: Backend) -> Result<Difference> {
+        let before = before.downcast_ref().ok_or_else(other)?;
+        let after = after.downcast_ref().ok_or_else(other)?;
+        let precision = self.precision(backend);
+        Ok(match done {
+            Done::Steps(steps) => self.pattern().check(before, after, steps, precision),
+            Done::Repeats(repeats) => self.pattern().check_repeats(before, after, repeats, precision),
+        })
+    }
+
     fn formats(&self) -> &'static [&'static str] {
         M::FORMATS
     }
@@ -158,21 +183,6 @@ impl<M: Model> Running for Run<M> {
 
     fn repeat(&mut self, runs: u64) -> Result<Option<(Progress, Duration)>> {
         self.stepper.repeat(runs)
-    }
-
-    fn advance_for_check(&mut self, steps: u64) -> Result<Unchecked> {
-        let steps = steps.min(self.model.pattern().steps_per_check());
-        let (before, start) = (self.state()?, Instant::now());
-        let (progress, wall) = (self.stepper.advance(steps)?, start.elapsed());
-        // A run that is about to blow up stops short.
-        let steps = if progress.finished { steps } else { progress.steps };
-        let (after, model) = (Arc::new(self.state()?), self.model.clone());
-        Ok(Unchecked {
-            progress,
-            wall,
-            after: after.clone(),
-            check: Box::new(move || model.pattern().check(&before, &after, steps)),
-        })
     }
 
     fn observe(&mut self) -> Result<Observables> {

@@ -2,6 +2,7 @@
 //!
 //! A model hands its pattern a small rule and knows nothing about backends.
 
+mod check;
 mod cost;
 pub mod coupled;
 pub mod edges;
@@ -16,12 +17,12 @@ use std::fmt;
 use std::time::Duration;
 
 use bytemuck::Pod;
+pub use check::{Difference, Precision, Repeats};
 pub use cost::Cost;
 pub use gaps::Gaps;
 
 use crate::error::Result;
 use crate::gpu::{Gpu, Tracer};
-use crate::random::Stream;
 
 /// The part of the machine that does the work.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, clap::ValueEnum, serde::Serialize)]
@@ -56,6 +57,10 @@ impl Backend {
 
     pub(crate) fn multiplies(self) -> bool {
         matches!(self, Self::Tensor | Self::Hybrid)
+    }
+
+    pub(crate) fn traces(self) -> bool {
+        matches!(self, Self::Rt | Self::Hybrid)
     }
 }
 
@@ -138,12 +143,40 @@ pub trait Pattern: Clone + Send + Sync + 'static {
     fn steps_per_check(&self) -> u64;
 
     /// Holds `after` against what the reference makes of `before`: in full where it can afford to, else on a sample.
-    fn check(&self, before: &Self::State, after: &Self::State, steps: u64) -> Difference;
+    fn check(&self, before: &Self::State, after: &Self::State, steps: u64, precision: Precision) -> Difference;
+
+    /// Holds the outcome of [`Stepper::repeat`] against what the reference makes of the state that it started from.
+    fn check_repeats(&self, start: &Self::State, after: &Self::State, _: Repeats, precision: Precision) -> Difference {
+        self.check(start, after, self.steps_per_check(), precision)
+    }
+
+    /// The type of number that limits the accuracy of a backend with matrix multiplies, or of one without.
+    fn precision(&self, multiplies: bool) -> Precision;
+
+    fn timed_by(&self) -> TimedBy {
+        TimedBy::Step
+    }
 
     /// Of the work that `work` counts, from this state, on a unit of the GPU or else on the processor.
     fn cost(&self, state: &Self::State, unit: Option<Unit>) -> Cost;
 
     fn gaps(&self, states: [&Self::State; 2]) -> Gaps;
+}
+
+/// What a time or an energy is given for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum TimedBy {
+    Step,
+    /// A step of a run that may end, which [`Stepper::repeat`] takes whether or not it has.
+    Round,
+    /// A whole run, from the start.
+    Run,
+}
+
+impl TimedBy {
+    pub fn name(self) -> &'static str {
+        if self == Self::Run { "run" } else { "step" }
+    }
 }
 
 /// One pattern on one backend, holding the state in whatever layout suits it.
@@ -154,7 +187,7 @@ pub trait Stepper<P: Pattern>: Send {
     fn export(&mut self) -> Result<Held<P>>;
 
     /// For timing: does the whole run up to `runs` times, each from the same input and with nothing allocated afresh.
-    /// Returns how many, and their time. The state is of no use afterwards.
+    /// Returns how many, and their time. The state is then the outcome of the last, and good only for a check.
     fn repeat(&mut self, _runs: u64) -> Result<Option<(Progress, Duration)>> {
         Ok(None)
     }
@@ -185,44 +218,6 @@ impl Progress {
     pub fn of(steps: u64, busy: Option<Duration>) -> Self {
         Self { steps, busy, ..Self::default() }
     }
-}
-
-/// How far a backend is from the reference.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Difference {
-    pub error: f64,
-    pub tolerance: f64,
-    /// What `error` measures.
-    pub measure: &'static str,
-    pub sampled: bool,
-}
-
-impl Difference {
-    pub fn passes(&self) -> bool {
-        self.error <= self.tolerance
-    }
-
-    /// Of the parts of one check, the first that fails, or else the first.
-    fn of_all(parts: impl IntoIterator<Item = Self>) -> Self {
-        let parts: Vec<Self> = parts.into_iter().inspect(|part| log::info!("{part:?}")).collect();
-        let sampled = parts.iter().any(|part| part.sampled);
-        Self { sampled, ..*parts.iter().find(|part| !part.passes()).unwrap_or(&parts[0]) }
-    }
-
-    /// Each term is an error and the size that it is measured against.
-    fn relative_l2(terms: impl IntoIterator<Item = [f64; 2]>) -> f64 {
-        let [error, size] = terms.into_iter().fold([0.0; 2], |sums, term| [0, 1].map(|k| sums[k] + term[k] * term[k]));
-        if error == 0.0 { 0.0 } else { (error / size).sqrt() }
-    }
-}
-
-/// All of `count` things or, if that is more than `most`, about so many at random.
-fn sample(count: usize, most: usize) -> Vec<usize> {
-    if count <= most {
-        return (0..count).collect();
-    }
-    let drawn = (0..most as u64).map(|k| (Stream::new(0, 0).bits(k) % count as u64) as usize);
-    drawn.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
 }
 
 /// A state as bytes, for hashing and saving: a fixed sequence of little-endian arrays.

@@ -8,6 +8,7 @@ mod size;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -309,6 +310,18 @@ impl Scene {
             scene.file = scene.file.take().map(|file| DataFile::read(file.path, false, &scene.settings)).transpose()?;
         }
         Ok(scene)
+    }
+
+    /// Every key that it has as `loaded`, defaults included, in its usual form. Its title and its text are left out.
+    pub(crate) fn resolved(&self, loaded: &Loaded) -> BTreeMap<String, Value> {
+        let value = |key: &Key| Some((key.name.to_owned(), loaded.settings.peek(key).ok()??));
+        let is_label = |key: &&Key| [VERSION.name, TITLE.name, ABOUT.name].contains(&key.name);
+        let mut values = BTreeMap::from_iter(self.keys().filter(|key| !is_label(key)).filter_map(value));
+        values.insert(KIND.name.into(), self.kind.name.into());
+        if let Some(file) = &self.file {
+            values.entry(FILE.name.into()).or_insert_with(|| file.path.display().to_string().into());
+        }
+        values
     }
 
     pub(crate) fn load(&self) -> Result<Loaded> {

@@ -38,6 +38,14 @@ impl Machine {
         Self { gpu: Arc::new(gpu.into()), ..self.clone() }
     }
 
+    /// The same machine, with a piece of WGSL replaced in every kernel that has it.
+    #[cfg(test)]
+    pub(crate) fn with_corrupt_kernels(&self, right: &'static str, wrong: &'static str) -> Self {
+        let mut gpu = self.gpu().cloned();
+        gpu.iter_mut().for_each(|gpu| gpu.corruption = Some([right, wrong]));
+        Self { gpu: Arc::new(gpu.into()), ..self.clone() }
+    }
+
     #[cfg(test)]
     pub(crate) fn around(gpu: Gpu) -> Self {
         Self { gpu: Arc::new(Ok(gpu).into()), ..Self::default() }
@@ -54,6 +62,11 @@ impl Machine {
         }
         let gpu = self.gpu()?;
         Ok(unit(&gpu.caps, backend, self.tracer)?.map(|unit| (gpu.clone(), unit)))
+    }
+
+    /// The unit of the GPU that `backend` uses, if any.
+    pub(crate) fn unit(&self, backend: Backend) -> Result<Option<Unit>> {
+        Ok(self.device(backend)?.map(|(_, unit)| unit))
     }
 
     /// What really runs when `backend` is chosen, or why it is off.

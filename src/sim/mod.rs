@@ -1,5 +1,6 @@
 //! A running simulation: load, step, switch, observe, save.
 
+mod check;
 mod fit;
 pub(crate) mod machine;
 mod pacer;
@@ -7,14 +8,16 @@ mod pacer;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+#[cfg(test)]
+pub(crate) use check::Unchecked;
 pub use machine::Machine;
 pub(crate) use pacer::Pacer;
 
 use crate::error::{Error, Result};
 use crate::gpu::Tracer;
 use crate::models::settings::{EDIT, Key};
-use crate::models::{Kept, Observables, Origin, Picture, Running, Touch, Unchecked};
-use crate::patterns::{Backend, Cost, Difference, Gaps, Progress};
+use crate::models::{Kept, Observables, Origin, Picture, Running, Touch};
+use crate::patterns::{Backend, Gaps, Progress};
 use crate::scene::{Loaded, Scene};
 
 /// How long `run` lets one batch hold the queue.
@@ -34,8 +37,8 @@ pub struct Simulation {
 /// A moment of a simulation, which owes nothing to the device that it ran on.
 #[derive(Clone)]
 pub(crate) struct Snapshot {
-    scene: Scene,
-    loaded: Loaded,
+    pub scene: Scene,
+    pub loaded: Loaded,
     pub state: Kept,
     pub bytes: usize,
     pub step: u64,
@@ -48,6 +51,12 @@ impl Snapshot {
         let Self { scene, loaded, state, step, finished, .. } = self.clone();
         let running = loaded.model.clone().launch(machine.device(backend)?, Origin::Kept(&state))?;
         Ok(Simulation { machine: machine.clone(), scene, loaded, running, backend, step, finished })
+    }
+
+    /// The same moment with a live key changed.
+    pub fn with(&self, key: &Key, value: toml::Value) -> Result<Self> {
+        let scene = self.scene.with(key, value)?;
+        Ok(Self { loaded: scene.load()?, scene, ..self.clone() })
     }
 
     /// The same on `backend` or, if that declines, on the next best.
@@ -196,28 +205,14 @@ impl Simulation {
     pub(crate) fn advance(&mut self, steps: u64) -> Result<(Progress, Duration)> {
         let start = Instant::now();
         let progress = self.running.advance(steps)?;
-        self.count(progress);
+        self.step += progress.steps;
+        self.finished = progress.finished;
         Ok((progress, start.elapsed()))
     }
 
-    /// For timing: does the whole run up to `runs` times, if the model can. Reset before anything else.
+    /// For timing: does the whole run up to `runs` times, if the model can. Its outcome is good only for a check.
     pub(crate) fn repeat(&mut self, runs: u64) -> Result<Option<(Progress, Duration)>> {
         self.running.repeat(runs)
-    }
-
-    /// Takes up to `steps` steps, as many as the reference can follow at once, and compares them with it.
-    pub(crate) fn advance_checked(&mut self, steps: u64) -> Result<Difference> {
-        Ok((self.advance_for_check(steps)?.check)())
-    }
-
-    /// The same, leaving the comparison for later.
-    pub(crate) fn advance_for_check(&mut self, steps: u64) -> Result<Unchecked> {
-        self.running.advance_for_check(steps).inspect(|taken| self.count(taken.progress))
-    }
-
-    fn count(&mut self, progress: Progress) {
-        self.step += progress.steps;
-        self.finished = progress.finished;
     }
 
     /// What the model reports of the present state.
@@ -232,22 +227,15 @@ impl Simulation {
         Ok(format!("{:032x}", hash.digest128()))
     }
 
-    /// The cost of the model's work on this backend, from the present state.
-    pub(crate) fn cost(&mut self) -> Result<Cost> {
-        let state = self.running.keep()?.0;
-        self.costing(state)?()
-    }
-
-    /// What counts the same from `state`, on any thread.
-    pub(crate) fn costing(&self, state: Kept) -> Result<impl FnOnce() -> Result<Cost> + Send + use<>> {
-        let model = self.loaded.model.clone();
-        let unit = self.machine.device(self.backend)?.map(|device| device.1);
-        Ok(move || model.cost(&state, unit))
+    /// A copy of the canonical state in the host's memory.
+    pub(crate) fn state(&mut self) -> Result<Kept> {
+        Ok(self.running.keep()?.0)
     }
 
     /// Where another run of the same model differs from this one.
     pub(crate) fn gaps(&mut self, other: &mut Self) -> Result<Gaps> {
-        self.loaded.model.gaps([&self.running.keep()?.0, &other.running.keep()?.0])
+        let states = [&self.state()?, &other.state()?];
+        self.loaded.model.gaps(states)
     }
 
     pub(crate) fn picture(&mut self) -> Result<Picture> {

@@ -1,9 +1,13 @@
+use std::cell::Cell;
 use std::time::{Duration, Instant};
 
 use super::{MACHINE, on_cpu, scene};
 use crate::Backend;
+use crate::error::{Error, Result};
 use crate::gpu::Stage;
 use crate::measure::bench::measure;
+use crate::measure::ceilings::MachineCeilings;
+use crate::measure::company::{Alone, Company};
 use crate::measure::energy::Meter;
 use crate::measure::precision::{Distribution, Numbers, Point, Problem, study};
 use crate::models::Touch;
@@ -12,7 +16,7 @@ use crate::scene::built_in;
 #[test]
 fn each_type_of_number_has_the_error_that_its_bits_allow() {
     let Ok(gpu) = MACHINE.gpu() else { return };
-    let study = study(gpu, &Problem::ALL, &[Distribution::Uniform]).unwrap();
+    let study = study(gpu, &Problem::ALL, &[Distribution::Uniform], &Alone).unwrap();
     let find = |points: &[Point], problem, numbers, last: bool| {
         let mut own = points.iter().filter(|point| (point.problem, point.numbers) == (problem, numbers));
         if last { own.next_back() } else { own.next() }.unwrap().error.unwrap_or(f64::INFINITY)
@@ -49,7 +53,8 @@ fn every_model_has_a_cost_and_no_gaps_to_itself() {
         let mut simulation = on_cpu(&scene(name, &[]).reduced(2).unwrap());
         simulation.run(1).unwrap();
         let mut twin = simulation.snapshot().unwrap().resume(&MACHINE, Backend::Cpu).unwrap();
-        let (cost, gaps) = (simulation.cost().unwrap(), simulation.gaps(&mut twin).unwrap());
+        let cost = twin.loaded().model.cost(&simulation.state().unwrap(), None).unwrap();
+        let gaps = simulation.gaps(&mut twin).unwrap();
         assert!(cost.bytes > 0.0 && cost.flops > 0.0 && cost.product_flops == 0.0, "{name}: {cost:?}");
         assert!(gaps.count > 0 && gaps.differing == 0, "{name}");
     }
@@ -59,7 +64,7 @@ fn every_model_has_a_cost_and_no_gaps_to_itself() {
 fn the_figures_of_a_measurement_agree_with_each_other() {
     let (mut simulation, meter) = (on_cpu(&scene("coral", &["world.size=[40,30]"])), Meter::new(&MACHINE));
     meter.assume(Backend::Cpu, 50.0);
-    let measured = measure(&mut simulation, &meter, Duration::ZERO, Instant::now()).unwrap();
+    let measured = measure(&mut simulation, &meter, Duration::ZERO, Instant::now(), &Alone).unwrap();
     let near = |a: f64, b: f64| (a / b - 1.0).abs() < 1e-6;
     assert!(near(measured.joules, measured.watts * 1200.0 / measured.rate));
     assert!(near(measured.joules_per_unit * 1200.0, measured.joules));
@@ -72,7 +77,71 @@ fn the_stages_of_particles_hold_a_search_wherever_the_timing_ends() {
     let (mut simulation, meter) = (on_cpu(&scene("melt", &["start.cells=4", "model.skin=0.3"])), Meter::new(&MACHINE));
     simulation.run(100).unwrap();
     for _ in 0..20 {
-        let stages = measure(&mut simulation, &meter, Duration::ZERO, Instant::now()).unwrap().passes_ms;
+        let stages = measure(&mut simulation, &meter, Duration::ZERO, Instant::now(), &Alone).unwrap().passes_ms;
         assert!(stages.contains_key(&Stage::Search) && stages.contains_key(&Stage::Rule), "{stages:?}");
     }
+}
+
+/// Cancels a measurement once it has asked so many times whether to go on.
+struct Impatient(Cell<u32>);
+
+impl Company for Impatient {
+    fn go_on(&self) -> Result<()> {
+        let left = self.0.get().checked_sub(1).ok_or(Error::Failed("cancelled".into()))?;
+        self.0.set(left);
+        Ok(())
+    }
+
+    fn make_way(&self, _: Backend) -> Result<()> {
+        self.go_on()
+    }
+
+    fn was_undisturbed(&self) -> bool {
+        false
+    }
+
+    fn others_watts(&self, _: Backend) -> Option<f64> {
+        None
+    }
+
+    fn aside<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        work()
+    }
+}
+
+#[test]
+fn every_measurement_can_be_cancelled() {
+    let impatient = || Impatient(3.into());
+    let cancelled = Some(Error::Failed("cancelled".into()));
+    let mut simulation = on_cpu(&scene("coral", &["world.size=[40,30]"]));
+    let for_ever = Duration::from_secs(1 << 20);
+    assert_eq!(
+        measure(&mut simulation, &Meter::new(&MACHINE), for_ever, Instant::now(), &impatient()).err(),
+        cancelled
+    );
+    assert_eq!(MachineCeilings::measure(&MACHINE, &impatient()).err(), cancelled);
+    if let Ok(gpu) = MACHINE.gpu() {
+        assert_eq!(study(gpu, &Problem::ALL, &Distribution::ALL, &impatient()).err(), cancelled);
+    }
+}
+
+#[test]
+fn a_measurement_that_is_always_disturbed_still_ends() {
+    let mut simulation = on_cpu(&scene("coral", &["world.size=[40,30]"]));
+    let (duration, company) = (Duration::from_millis(20), Impatient(u32::MAX.into()));
+    assert!(measure(&mut simulation, &Meter::new(&MACHINE), duration, Instant::now(), &company).unwrap().rate > 0.0);
+}
+
+#[test]
+fn enlarging_multiplies_the_work_of_every_generated_world() {
+    for name in built_in() {
+        let small = scene(name, &[]).reduced(2).unwrap();
+        let loaded = small.load().unwrap();
+        let larger = small.enlarged(&loaded, 4).unwrap().load().unwrap();
+        let growth = larger.model.work().0 as f64 / loaded.model.work().0 as f64;
+        assert!((3.5..6.0).contains(&growth), "{name}: {growth}");
+    }
+    let file = super::fixture("edges.txt", "1 2\n2 3\n");
+    let from_file = scene(&file.path, &[]);
+    assert!(from_file.enlarged(&from_file.load().unwrap(), 4).is_err());
 }

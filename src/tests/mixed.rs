@@ -112,7 +112,10 @@ fn a_tile_whose_list_overflows_loses_no_body() {
         let mut stepper = far.on_gpu(&gpu, unit, far.upload(&gpu, &bodies).unwrap()).unwrap();
         stepper.advance(1).unwrap();
         let Held::Device(after) = stepper.export().unwrap() else { unreachable!() };
-        assert!(far.check(&bodies, &Far::download(&gpu, &after).unwrap(), 1).passes(), "{backend}");
+        assert!(
+            far.check(&bodies, &Far::download(&gpu, &after).unwrap(), 1, far.precision(false)).passes(),
+            "{backend}"
+        );
     }
 }
 

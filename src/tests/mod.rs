@@ -1,6 +1,7 @@
 //! One conformance suite for every model on every backend. The tests share one device and its compiled kernels.
 
 mod arrays;
+mod checks;
 mod fields;
 mod graphs;
 mod instruments;

@@ -12,7 +12,8 @@ fn every_built_in_scene_runs_and_uses_all_its_keys() {
         assert!(!scene.about().is_empty(), "{name}");
         let mut simulation = on_cpu(&scene.affordable().unwrap());
         assert!(!simulation.notes().iter().any(|note| note.contains("no effect")), "{name}");
-        assert!(simulation.advance_checked(2).unwrap().passes(), "{name}");
+        let difference = simulation.advance_checked(2).unwrap();
+        assert!(difference.passes() && difference.conclusive, "{name}: {difference:?}");
     }
 }
 

@@ -1,9 +1,8 @@
 //! The plots that panels share.
 
-use egui::{Color32, FontId, TextStyle, Ui};
+use egui::{Color32, Ui};
 use egui_plot::{Bar, BarChart, GridInput, GridMark, Line, Plot};
 
-use crate::app::history::History;
 use crate::app::theme;
 use crate::measure::units::si;
 
@@ -18,40 +17,6 @@ pub fn still_plot(id: &str, height: f32) -> Plot<'static> {
         .allow_boxed_zoom(false)
         .allow_axis_zoom_drag(false);
     plot.show_axes(false).show_grid(false)
-}
-
-/// On a logarithmic scale, since backends can be a thousand times apart.
-pub fn step_times(ui: &mut Ui, history: &History) {
-    const SHOWN: usize = 120;
-    let samples = history.samples.iter().skip(history.samples.len().saturating_sub(SHOWN));
-    let heights: Vec<_> = samples.map(|sample| (sample.step_seconds().max(1e-9).log10(), sample.backend)).collect();
-    let low = heights.iter().map(|sample| sample.0).reduce(f64::min).map_or(-4.0, |low| (low - 0.2).floor());
-    let high = heights.iter().map(|sample| sample.0).reduce(f64::max).map_or(-2.0, |high| (high + 0.05).ceil());
-    let bars = heights.iter().enumerate().map(|(at, &(height, backend))| {
-        let bar = Bar::new((SHOWN - heights.len() + at) as f64, height - low).base_offset(low).width(1.0);
-        bar.fill(theme::backend(backend)).stroke((0.6, theme::backend(backend)))
-    });
-    let chart = BarChart::new("step time", bars.collect()).allow_hover(false);
-    let decades =
-        move |_| (low as i32..=high as i32).map(|decade| GridMark { value: decade.into(), step_size: 10.0 }).collect();
-    let plot = still_plot("step times", 84.0)
-        .show_axes([false, true])
-        .show_grid([false, true])
-        .grid_color(theme::RAISED)
-        .y_grid_spacer(decades)
-        .y_axis_min_width(44.0)
-        .y_axis_formatter(|mark, _| si(10f64.powf(mark.value), "s").replace(".00", "").replace(".0", ""));
-    ui.scope(|ui| {
-        // The axis is written in the body's style.
-        ui.style_mut().text_styles.insert(TextStyle::Body, FontId::proportional(10.5));
-        ui.visuals_mut().override_text_color = Some(theme::MUTED);
-        plot.show(ui, |plot| {
-            let slack = 0.09 * (high - low);
-            plot.set_plot_bounds_x(0.0..=SHOWN as f64);
-            plot.set_plot_bounds_y(low - slack..=high + slack);
-            plot.bar_chart(chart);
-        });
-    });
 }
 
 pub fn bars(ui: &mut Ui, name: &str, values: &[f64], colour: Color32) {
@@ -71,7 +36,7 @@ pub fn trace(ui: &mut Ui, name: &str, points: Vec<[f64; 2]>, colour: Color32) {
 type Part = (&'static str, f64, Color32);
 
 /// The whole width stands for `total`.
-pub fn bar(ui: &mut Ui, size: [f32; 2], parts: &[Part], total: f64) {
+fn bar(ui: &mut Ui, size: [f32; 2], parts: &[Part], total: f64) {
     let bar = ui.allocate_space(size.into()).1;
     let mut left = bar.left();
     for &(name, seconds, colour) in parts {

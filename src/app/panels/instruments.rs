@@ -1,79 +1,36 @@
-//! Time, energy and the model's observables.
+//! Where the running backend's time goes, and the model's observables.
 
 use std::time::Duration;
 
-use egui::{Align, Color32, DragValue, Layout, RichText, Ui};
+use egui::{Align, Color32, Layout, RichText, Ui};
 use serde_json::Value;
 
 use super::charts;
-use crate::app::history::{Figures, History};
-use crate::app::lab::Audit;
+use crate::app::history::History;
+use crate::app::lab::scoreboard::Entrant;
 use crate::app::theme;
 use crate::app::worker::Status;
-use crate::gpu::Stage;
-use crate::gpu::profile::Profile;
-use crate::measure::energy::{Meter, Source, WATTS};
-use crate::measure::units::{grouped, joules, si};
-use crate::patterns::Difference;
+use crate::measure::units::{grouped, si};
 use crate::patterns::neighbours::Upkeep;
 
 const NO_FIGURE: &str = "–";
 
 /// `drawing` is the time of a picture.
-pub fn show(ui: &mut Ui, status: &Status, meter: &Meter, drawing: Option<Duration>) {
-    let (figures, colour) = (status.history.figures.get(&status.backend), theme::backend(status.backend));
-    theme::section(ui, "Time");
+pub fn stages(ui: &mut Ui, status: &Status, drawing: Option<Duration>) {
+    let board = &status.findings.scoreboard;
+    let entrant = Entrant::of(status.backend);
+    let Some(measured) = board.measured(entrant) else { return };
+    let stale = if board.entry(entrant).is_some_and(|entry| entry.stale) { " (stale)" } else { "" };
+    theme::section(ui, &format!("Where the time goes on {}{stale}", status.backend));
     theme::full_card(ui, |ui| {
-        let (work, unit) = status.loaded.model.work();
-        let rate = |figures: &Figures| si(work as f64 / figures.step_seconds, &format!("{unit}/s"));
-        let rate = figures.filter(|_| !status.loaded.model.finishes()).map(rate).unwrap_or_default();
-        headline(ui, figures.map(|figures| si(figures.step_seconds, "s")), "a step", &rate, colour);
-        charts::step_times(ui, &status.history);
-        if let Some(figures) = figures {
-            let clock = if figures.stamped { "GPU clock" } else { "wall clock" };
-            let ([low, high], middle) =
-                ([figures.spread.p5, figures.spread.p95], if figures.uneven { "Mean" } else { "Median" });
-            ui.label(theme::small(format!("{middle} by {clock}; {} to {}", si(low, "s"), si(high, "s"))))
-                .on_hover_text("Of the last two seconds, after warming up, with the 5th and the 95th percentile. Drawing and waiting for the display are not part of it.");
-            let part = |(stage, share): (Stage, f64)| (stage.name(), share * figures.step_seconds, theme::stage(stage));
-            let stages = Vec::from_iter(status.history.profile.iter().flat_map(Profile::shares).map(part));
-            let drawing = drawing.filter(|_| !stages.is_empty());
-            charts::stack(ui, &stages, drawing.map(|time| ("draw", time.as_secs_f64(), theme::FAINT)));
-        }
-        if let Some((_, upkeep)) = status.history.upkeep.filter(|(backend, _)| *backend == status.backend) {
-            lists(ui, &upkeep);
-        }
+        let stages = measured.passes_ms.iter().map(|(&stage, ms)| (stage.name(), ms / 1e3, theme::stage(stage)));
+        charts::stack(ui, &Vec::from_iter(stages), drawing.map(|time| ("drawing", time.as_secs_f64(), theme::FAINT)));
+        measured.lists.iter().for_each(|upkeep| lists(ui, upkeep));
         if let Some((time, moving)) = status.nodes.layout {
             let state = if moving { "" } else { "; at rest" };
-            ui.label(theme::small(format!("Layout, apart: {} a round{state}", si(time.as_secs_f64(), "s"))));
+            ui.label(theme::small(format!("Layout, apart: {} per round{state}", si(time.as_secs_f64(), "s"))));
         }
     });
-
-    theme::section(ui, "Energy");
-    theme::full_card(ui, |ui| energy(ui, status, meter));
-    theme::section(ui, "Error");
-    theme::full_card(ui, |ui| match status.findings.audit {
-        Some(Audit { step, difference, .. }) => {
-            let verdict = if difference.passes() { colour } else { theme::WARNING };
-            let allowed = if difference.tolerance > 0.0 {
-                format!("{:.0e} allowed", difference.tolerance)
-            } else {
-                String::new()
-            };
-            headline(ui, Some(error(&difference)), "against the reference", &allowed, verdict);
-            let extent = if difference.sampled { ", on a sample" } else { "" };
-            ui.label(theme::small(format!("At step {}{extent}: {}", grouped(step), difference.measure)));
-        }
-        None => {
-            headline(ui, None, "against the reference", "", colour);
-            ui.label(theme::small("A step is checked after each change"));
-        }
-    });
-
-    if status.history.figures.len() > 1 {
-        theme::section(ui, "Backends tried");
-        theme::full_card(ui, |ui| comparison(ui, &status.history));
-    }
 }
 
 pub fn observables(ui: &mut Ui, status: &Status) {
@@ -99,87 +56,6 @@ fn lists(ui: &mut Ui, upkeep: &Upkeep) {
             )
         }
     }));
-}
-
-pub fn error(difference: &Difference) -> String {
-    if difference.error == 0.0 { "exact".into() } else { format!("{:.1e}", difference.error) }
-}
-
-/// The running backend's figures, if their power is from `source`. A sensor needs a moment after each change, and an
-/// estimate must not pass for its reading.
-pub fn metered(status: &Status, source: Source) -> Option<&Figures> {
-    status.history.figures.get(&status.backend).filter(|figures| figures.power.source == source)
-}
-
-fn energy(ui: &mut Ui, status: &Status, meter: &Meter) {
-    let (backend, source, (work, unit)) = (status.backend, meter.source(status.backend), status.loaded.model.work());
-    let figures = metered(status, source);
-    let watts = figures.map(|figures| format!("{}{}", source.mark(), si(figures.power.watts, "W"))).unwrap_or_default();
-    headline(ui, figures.map(step_joules), "a step", &watts, theme::backend(backend));
-    if let Some(figures) = figures {
-        // A step of a model that finishes does only part of the work.
-        let each = |watts: f64| match status.loaded.model.finishes() {
-            true => String::new(),
-            false => format!("{} for each of its {unit}", joules(figures.joules(watts) / work.max(1) as f64, source)),
-        };
-        let above = match figures.power.above_idle() {
-            Some(watts) => format!("Above idle: {} a step; {}", joules(figures.joules(watts), source), each(watts)),
-            None if source == Source::Estimate => String::new(),
-            None => "Pause for two seconds to measure the idle draw".into(),
-        };
-        for line in
-            [&each(figures.power.watts), above.trim_end_matches("; ")].into_iter().filter(|line| !line.is_empty())
-        {
-            ui.label(theme::small(line));
-        }
-    }
-    if source == Source::Estimate {
-        let mut watts = meter.assumed_watts(backend);
-        let row = ui.horizontal(|ui| {
-            ui.label(theme::small("Estimate: busy time at"));
-            ui.add(DragValue::new(&mut watts).range(WATTS).max_decimals(1).suffix(" W"))
-        });
-        row.response.on_hover_text(meter.describe(backend, source));
-        meter.assume(backend, watts);
-    } else {
-        ui.label(theme::small(meter.describe(backend, source)));
-        if status.loaded.speed() > 0.0 {
-            ui.label(theme::small("Waiting between steps counts too. Run flat out for the cost of a step alone."));
-        }
-    }
-}
-
-pub fn step_joules(figures: &Figures) -> String {
-    joules(figures.joules(figures.power.watts), figures.power.source)
-}
-
-fn headline(ui: &mut Ui, figure: Option<String>, per: &str, aside: &str, colour: Color32) {
-    ui.horizontal(|ui| {
-        ui.label(RichText::new(figure.unwrap_or_else(|| NO_FIGURE.into())).font(theme::strong(24.0)).color(colour));
-        ui.with_layout(Layout::top_down(Align::Max), |ui| {
-            ui.spacing_mut().item_spacing.y = 0.0;
-            ui.label(theme::small(per));
-            ui.label(RichText::new(aside).size(12.0));
-        });
-    });
-}
-
-fn comparison(ui: &mut Ui, history: &History) {
-    let fastest = history.figures.values().map(|figures| figures.step_seconds).fold(f64::INFINITY, f64::min);
-    egui::Grid::new("comparison").min_col_width(52.0).show(ui, |ui| {
-        for (&backend, figures) in &history.figures {
-            ui.label(RichText::new(backend.name()).font(theme::strong(12.5)).color(theme::backend(backend)));
-            ui.label(RichText::new(si(figures.step_seconds, "s")).size(12.0));
-            ui.label(RichText::new(step_joules(figures)).size(12.0));
-            let slower = figures.step_seconds / fastest;
-            ui.label(theme::small(if slower == 1.0 {
-                "fastest".into()
-            } else {
-                format!("{slower:.*}×", usize::from(slower < 10.0))
-            }));
-            ui.end_row();
-        }
-    });
 }
 
 fn observable(ui: &mut Ui, name: &str, value: &Value, history: &History, colour: Color32) {

@@ -15,6 +15,11 @@ use crate::render::{Camera, Look};
 pub enum Action {
     Switch(Backend),
     Auto(Goal),
+    /// Fills the scoreboard afresh, or stops doing so.
+    Measure,
+    /// Turns measuring after each change on or off.
+    Automatic,
+    Enlarge,
     Play,
     Step,
     Reset,
@@ -60,7 +65,9 @@ const KEYS: &[(Modifiers, Key, Action)] = &[
     (ALONE, Key::F, Action::Fit),
     (ALONE, Key::O, Action::Overlay),
     (ALONE, Key::G, Action::Sheet(Sheet::Gallery)),
-    (ALONE, Key::C, Action::Sheet(Sheet::Race)),
+    (Modifiers::SHIFT, Key::C, Action::Automatic),
+    (ALONE, Key::C, Action::Measure),
+    (ALONE, Key::X, Action::Enlarge),
     (ALONE, Key::L, Action::Sheet(Sheet::Roofline)),
     (ALONE, Key::P, Action::Sheet(Sheet::Precision)),
     (ALONE, Key::D, Action::Sheet(Sheet::Differences)),
@@ -81,7 +88,7 @@ pub const HELP: [(&str, &[[&str; 2]]); 4] = [
         "Running",
         &[
             ["1 to 5", "cpu, gpu, tensor, rt, hybrid"],
-            ["6, 7", "the fastest, the most frugal"],
+            ["6, 7", "the least time, the least energy"],
             ["Space", "play or pause"],
             ["Full stop", "one step"],
             ["R", "start again"],
@@ -94,7 +101,8 @@ pub const HELP: [(&str, &[[&str; 2]]); 4] = [
             ["G", "the gallery"],
             ["PgDn, PgUp", "the next scene, the one before"],
             ["Ctrl+O, Ctrl+S", "open, save"],
-            ["C", "race"],
+            ["C, Shift+C", "measure or stop, measuring on or off"],
+            ["X", "enlarge until it loads the GPU"],
             ["L, P", "roofline, precision"],
             ["D", "where two backends differ"],
         ],
@@ -127,7 +135,9 @@ impl Action {
     /// The name of its key.
     pub fn key(self) -> String {
         let name = |(modifiers, key, _): &(Modifiers, Key, _)| {
-            format!("{}{}", if modifiers.command { "Ctrl+" } else { "" }, key.symbol_or_name())
+            let control = if modifiers.command { "Ctrl+" } else { "" };
+            let shift = if modifiers.shift { "Shift+" } else { "" };
+            format!("{control}{shift}{}", key.symbol_or_name())
         };
         KEYS.iter().find(|entry| entry.2 == self).map(name).unwrap_or_default()
     }
@@ -161,7 +171,11 @@ impl Panels {
         let worker = &self.worker;
         match action {
             Action::Switch(backend) => worker.send(Command::Switch(backend)),
-            Action::Auto(goal) => worker.send(Command::Lab(Request::Auto(goal))),
+            Action::Auto(goal) => worker.send(Command::Auto(goal)),
+            Action::Measure if status.findings.scoreboard.active => worker.send(Command::Lab(Request::StopMeasuring)),
+            Action::Measure => worker.send(Command::Lab(Request::Measure)),
+            Action::Automatic => worker.send(Command::Lab(Request::Automatic(!status.findings.scoreboard.automatic))),
+            Action::Enlarge => worker.send(Command::Enlarge),
             Action::Play => worker.send(Command::PlayOrPause),
             Action::Step => worker.send(Command::Step),
             Action::Reset => worker.send(Command::Reset),
@@ -193,6 +207,7 @@ impl Panels {
                 action,
                 Action::Switch(_)
                     | Action::Auto(_)
+                    | Action::Enlarge
                     | Action::Play
                     | Action::Step
                     | Action::Turn(_)

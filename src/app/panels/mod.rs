@@ -16,6 +16,7 @@ mod matrix;
 mod parameters;
 mod pointer;
 mod presenting;
+mod scoreboard;
 mod sheets;
 mod stage;
 mod toolbar;
@@ -27,7 +28,9 @@ use std::time::{Duration, Instant};
 
 use egui::{CentralPanel, Frame, Panel, ScrollArea, Ui};
 use keys::pressed;
+pub use scoreboard::Table;
 
+use super::lab::turns::Turns;
 use super::theme;
 use super::worker::{Command, Status, Worker};
 use crate::error::{Error, Result};
@@ -44,6 +47,8 @@ const RELAPSE: Duration = Duration::from_secs(60);
 
 pub struct Panels {
     pub worker: Worker,
+    /// The scoreboard as the last frame drew it.
+    pub drawn: Option<Table>,
     meter: Arc<Meter>,
     parameters: parameters::Parameters,
     rule: diagram::RuleView,
@@ -59,10 +64,12 @@ pub struct Panels {
 }
 
 impl Panels {
-    pub fn new(simulation: Simulation, meter: Arc<Meter>) -> Self {
+    /// With `measures`, the scoreboard is filled without being asked.
+    pub fn new(simulation: Simulation, meter: Arc<Meter>, measures: bool) -> Self {
         Self {
             stage: stage::Stage::new(simulation.loaded()),
-            worker: Worker::start(simulation, meter.clone()),
+            worker: Worker::start(simulation, meter.clone(), measures),
+            drawn: None,
             meter,
             parameters: parameters::Parameters::default(),
             rule: diagram::RuleView::default(),
@@ -107,7 +114,7 @@ impl Panels {
             bare: self.bare,
             full: self.full,
             tour: self.tour.take(),
-            ..Self::new(simulation, self.meter.clone())
+            ..Self::new(simulation, self.meter.clone(), status.findings.scoreboard.automatic)
         };
         fresh.stage.camera = self.stage.camera;
         fresh.worker.send(Command::Tell(Err(Error::Failed(news))));
@@ -125,7 +132,16 @@ impl Panels {
     pub fn is_lively(&self) -> bool {
         let status = self.worker.status();
         let moves = status.playing || status.busy.is_some() || status.nodes.layout.is_some_and(|(_, moving)| moving);
-        moves && !status.measuring || self.capture.is_recording()
+        moves || self.capture.is_recording()
+    }
+
+    pub fn turns(&self) -> Arc<Turns> {
+        self.worker.turns.clone()
+    }
+
+    /// Gives the panels up for the presenting view.
+    pub fn present(&mut self) {
+        self.bare = true;
     }
 
     pub fn wants_full_screen(&self) -> bool {
@@ -146,28 +162,36 @@ impl Panels {
         if let Some(tour) = &mut self.tour {
             tour.lead(&status, &self.worker);
         }
-        if !self.bare {
-            self.around_the_stage(ui, &status);
+        let table = Table::of(&status, &self.meter);
+        if self.bare {
+            presenting::scoreboard(ui, &table, &status).into_iter().for_each(|action| self.act(action, &status));
+        } else {
+            self.around_the_stage(ui, &status, &table);
         }
+        self.drawn = Some(table);
         CentralPanel::default().frame(Frame::new().fill(theme::STAGE)).show(ui, |ui| {
             toolbar::set_hidden(ui, self.bare);
             self.stage.show(ui, &status, &self.worker, painter);
             if self.bare {
-                presenting::show(ui, &status, &self.meter, self.tour.is_some());
+                presenting::title(ui, &status, self.tour.is_some());
             }
             self.sheets.show(ui, &status, &self.worker);
         });
     }
 
-    fn around_the_stage(&mut self, ui: &mut Ui, status: &Status) {
+    fn around_the_stage(&mut self, ui: &mut Ui, status: &Status, table: &Table) {
         let worker = &self.worker;
         Panel::top("backends").frame(theme::panel()).show(ui, |ui| backends::show(ui, status, worker));
         Panel::bottom("transport").frame(theme::panel()).show(ui, |ui| {
             transport::show(ui, status, worker, |ui| self.sheets.buttons(ui, status, worker));
         });
-        Panel::right("instruments").frame(theme::panel()).resizable(false).exact_size(300.0).show(ui, |ui| {
+        let width = scoreboard::WIDTH + theme::panel().total_margin().sum().x;
+        Panel::right("instruments").frame(theme::panel()).resizable(false).exact_size(width).show(ui, |ui| {
+            scoreboard::figures(ui, table, 1.0).into_iter().for_each(|action| self.act(action, status));
             ScrollArea::vertical().show(ui, |ui| {
-                instruments::show(ui, status, &self.meter, self.stage.drawing_time());
+                ui.scope(|ui| scoreboard::verdicts(ui, table, status, 1.0));
+                scoreboard::controls(ui, status, &self.meter).into_iter().for_each(|action| self.act(action, status));
+                instruments::stages(ui, status, self.stage.drawing_time());
                 if let (Backend::Hybrid, Some(Picture::Network(nodes))) = (status.backend, &status.picture) {
                     nodes.legend.split().into_iter().for_each(|split| self.adjacency.show(ui, split));
                 }

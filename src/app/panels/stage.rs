@@ -150,7 +150,6 @@ impl Stage {
             painter.free_texture(&texture);
         }
         let (renderer, texture) = match &mut self.renderer {
-            Some((_, texture)) if status.measuring => return Ok(*texture),
             Some(made) => made,
             None => {
                 let renderer = Renderer::new(gpu, size)?;

@@ -2,23 +2,27 @@
 
 use std::mem::discriminant;
 use std::ops::ControlFlow;
-use std::sync::Arc;
 use std::time::Instant;
 
-use super::Command;
 use super::runner::Runner;
 use super::watch::Watch;
+use super::{Command, Pursuit, Status};
 use crate::app::history::History;
-use crate::app::lab::Request;
+use crate::app::lab::Change;
+use crate::app::lab::turns::Activity;
 use crate::app::nodes::NodeStatus;
 use crate::error::{Error, Result};
 use crate::formats;
 use crate::gpu::Tracer;
-use crate::models::Touch;
+use crate::measure::units::grouped;
+use crate::models::{Picture, Touch};
 use crate::patterns::Backend;
 use crate::render::Camera;
 use crate::scene::Scene;
 use crate::sim::Simulation;
+
+/// By which one enlargement multiplies the work.
+const ENLARGEMENT: u32 = 4;
 
 impl Command {
     /// A slider or a drag sends faster than the worker can follow, and only the last value matters.
@@ -38,7 +42,7 @@ impl Command {
         match self {
             Self::Edit(key, _) => Some(key.name).filter(|_| !key.is_view()),
             Self::Touch(_) => Some("touch"),
-            Self::Open(_) | Self::Reload | Self::Reset | Self::Paste(..) => Some(""),
+            Self::Open(_) | Self::Reload | Self::Reset | Self::Paste(..) | Self::Enlarge => Some(""),
             _ => None,
         }
     }
@@ -46,26 +50,22 @@ impl Command {
 
 impl Runner {
     pub fn take(&mut self, commands: impl Iterator<Item = Command>) -> ControlFlow<()> {
-        let (mut commands, mut changed, mut touched) = (commands.peekable(), false, false);
+        let mut commands = commands.filter(|command| !matches!(command, Command::Wake)).peekable();
+        if commands.peek().is_none() {
+            return ControlFlow::Continue(());
+        }
+        let turns = self.turns.clone();
+        let _turn = turns.begin(Activity::Obeying);
+        let mut needs_picture = false;
         while let Some(command) = commands.next() {
-            match &command {
-                Command::Quit => return ControlFlow::Break(()),
-                _ if commands.peek().is_some_and(|next| command.gives_way_to(next)) => continue,
-                Command::Touch(_) | Command::Nodes(_) | Command::Tell(_) => {}
-                _ => self.status.history.interrupt(),
+            if matches!(command, Command::Quit) {
+                return ControlFlow::Break(());
             }
+            if commands.peek().is_some_and(|next| command.gives_way_to(next)) {
+                continue;
+            }
+            needs_picture |= !matches!(command, Command::Nodes(_) | Command::Tell(_) | Command::Lab(_));
             let gesture = command.gesture();
-            changed |= !matches!(command, Command::Nodes(_) | Command::Tell(_));
-            touched |= gesture.is_some()
-                || matches!(
-                    command,
-                    Command::Switch(_)
-                        | Command::UseTracer(_)
-                        | Command::Undo
-                        | Command::Redo
-                        | Command::Lab(Request::Auto(_))
-                )
-                || matches!(command, Command::PlayOrPause) && self.simulation.finished();
             let before = gesture.and_then(|gesture| self.undo.before(gesture, &mut self.simulation));
             let obeyed = self.obey(command);
             if let (Some(gesture), Ok(())) = (gesture, &obeyed) {
@@ -73,10 +73,8 @@ impl Runner {
             }
             self.report(obeyed);
         }
-        (self.status.busy, self.status.measuring) = (None, self.status.findings.racing.is_some());
-        if changed {
-            let compared = self.lab.compare(&mut self.simulation, touched, &mut self.status.findings);
-            self.report(compared);
+        self.status.busy = None;
+        if needs_picture {
             self.show(true);
         } else {
             self.post();
@@ -88,17 +86,27 @@ impl Runner {
         self.status.message = Some((Instant::now(), Ok(news)));
     }
 
-    /// Drops the figures of the model that ran until now.
-    fn forget(&mut self) {
-        self.status.declined.clear();
-        self.status.history.figures.clear();
-        self.status.findings.laps = Arc::default();
-        self.lab.rule_changed(&mut self.status.findings);
+    fn changed(&mut self, change: Change) {
+        if change >= Change::Method {
+            self.status.declined.clear();
+        }
+        // Whoever switches or edits has taken over.
+        self.status.pursuit = None;
+        self.lab.changed(change, &self.simulation, &mut self.status.findings);
+    }
+
+    /// Takes note that the model has other parameters. If its work is another too, the old figures are of no use.
+    fn edited(&mut self) {
+        let Status { scene, loaded, .. } = &self.status;
+        let is_alike = scene.name() == self.simulation.scene().name()
+            && scene.model() == self.simulation.scene().model()
+            && loaded.model.work() == self.simulation.loaded().model.work();
+        self.changed(if is_alike { Change::Method } else { Change::Scene });
     }
 
     /// Takes note that another scene, or another form of it, is running.
     fn arrived(&mut self) {
-        self.forget();
+        self.edited();
         self.linger();
         let (scene, known) = (self.simulation.scene(), &self.status);
         if scene.name() != known.scene.name() || Camera::of(self.simulation.loaded()) != Camera::of(&known.loaded) {
@@ -106,7 +114,38 @@ impl Runner {
         }
         self.watch.follow(scene);
         self.rescue_due = Instant::now();
-        (self.status.nodes, self.status.history) = (NodeStatus::default(), History::default());
+        self.status.nodes = NodeStatus::default();
+        self.status.history = History::default();
+    }
+
+    fn restart(&mut self) -> Result<()> {
+        self.simulation.reset()?;
+        self.linger();
+        self.changed(Change::Restart);
+        Ok(())
+    }
+
+    fn touch(&mut self, touch: &Touch) -> Result<()> {
+        let finished = self.simulation.finished();
+        self.simulation.touch(touch)?;
+        self.status.playing |= finished && !self.simulation.finished();
+        // Picking a particle only shows its neighbours.
+        if !matches!((touch, &self.status.picture), (Touch::Pick(_), Some(Picture::Spheres(_)))) {
+            self.changed(Change::State);
+        }
+        Ok(())
+    }
+
+    fn enlarge(&mut self) -> Result<()> {
+        self.begin("Enlarging");
+        let larger = self.simulation.scene().enlarged(self.simulation.loaded(), ENLARGEMENT)?;
+        self.status.playing |= self.simulation.finished();
+        self.simulation.change(larger)?;
+        self.arrived();
+        self.pursue(Pursuit::FullLoad);
+        let (work, unit) = self.simulation.loaded().model.work();
+        self.tell(format!("Enlarged to {} {unit}. Ctrl+Z goes back.", grouped(work)));
+        Ok(())
     }
 
     fn obey(&mut self, command: Command) -> Result<()> {
@@ -144,59 +183,53 @@ impl Runner {
             }
             Command::Tell(message) => self.status.message = Some((Instant::now(), message)),
             Command::Switch(backend) => self.switch(backend, self.simulation.machine().tracer)?,
+            Command::SwitchBecause(backend, why) => {
+                self.switch(backend, self.simulation.machine().tracer)?;
+                self.tell(format!("Running on {backend}, which {why}."));
+            }
             Command::UseTracer(tracer) => self.switch(self.simulation.backend(), Some(tracer))?,
             Command::PlayOrPause => {
                 if self.simulation.finished() {
-                    self.simulation.reset()?;
-                    self.linger();
+                    self.restart()?;
                 }
                 self.status.playing ^= true;
             }
             Command::Step => {
                 self.status.playing = false;
-                self.status.history.interrupt();
                 self.advance(1)?;
             }
             Command::Reset => {
                 self.begin("Starting again");
                 self.status.playing |= self.simulation.finished();
-                self.simulation.reset()?;
-                self.linger();
+                self.restart()?;
             }
             Command::Edit(key, value) => {
                 self.due = Instant::now();
                 if !key.is_view() {
                     self.begin("Rebuilding");
-                    self.forget();
                     self.status.history.traces.retain(|_, _| key.is_live());
                 }
                 let finished = self.simulation.finished();
                 self.simulation.edit(key, value)?;
                 self.status.playing |= finished && !self.simulation.finished();
+                if !key.is_view() {
+                    self.edited();
+                }
             }
-            Command::Touch(touch) => {
-                let finished = self.simulation.finished();
-                self.simulation.touch(&touch)?;
-                self.status.playing |= finished && !self.simulation.finished();
-            }
+            Command::Touch(touch) => self.touch(&touch)?,
             Command::Nodes(command) => {
                 if let Some(nodes) = self.nodes() {
                     self.status.nodes.obey(command, self.simulation.machine().gpu()?, &nodes)?;
                 }
             }
-            Command::Lab(request) => {
-                self.status.measuring = true;
-                self.begin(request.work());
-                self.lab.obey(request, &mut self.simulation, &mut self.status.findings)?;
-                if let (Request::Auto(_), Some(choice)) = (request, &self.status.findings.choice) {
-                    self.tell(choice.to_string());
-                }
-            }
+            Command::Lab(request) => self.lab.obey(request, &mut self.status.findings),
+            Command::Auto(goal) => self.pursue(Pursuit::Best(goal)),
+            Command::Enlarge => self.enlarge()?,
             Command::Paste(text, centre) => {
                 let pattern = formats::parse_cells("the clipboard", &text)?;
-                self.simulation.touch(&Touch::Paste { centre, pattern })?;
+                self.touch(&Touch::Paste { centre, pattern })?;
             }
-            Command::Quit => {}
+            Command::Wake | Command::Quit => {}
         }
         Ok(())
     }
@@ -204,11 +237,13 @@ impl Runner {
     fn switch(&mut self, backend: Backend, tracer: Option<Tracer>) -> Result<()> {
         self.begin("Switching");
         self.status.declined.remove(&backend);
-        self.lab.rule_changed(&mut self.status.findings);
+        let change = if tracer == self.simulation.machine().tracer { Change::Backend } else { Change::Method };
         self.simulation.switch_with(backend, tracer).inspect_err(|error| {
             if let Error::Unavailable(why) = error {
                 self.status.declined.insert(backend, why.clone());
             }
-        })
+        })?;
+        self.changed(change);
+        Ok(())
     }
 }

@@ -1,6 +1,7 @@
 //! The thread that owns the simulation. It takes commands, steps at the wanted pace, and posts what there is to show.
 
 mod commands;
+mod pursuit;
 mod runner;
 mod undo;
 mod watch;
@@ -12,13 +13,16 @@ use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 use std::time::Instant;
 
+pub use pursuit::Pursuit;
 use runner::Runner;
 
 use super::history::History;
-use super::lab::{Findings, Request};
+use super::lab::turns::Turns;
+use super::lab::{Findings, Lab, Request};
 use super::nodes::{NodeCommand, NodeStatus};
 use crate::error::Result;
 use crate::gpu::Tracer;
+use crate::measure::auto::Goal;
 use crate::measure::energy::Meter;
 use crate::models::settings::Key;
 use crate::models::{Observables, Picture, Touch};
@@ -38,6 +42,8 @@ pub enum Command {
     /// Shows a message.
     Tell(Result<String>),
     Switch(Backend),
+    /// Says why, too.
+    SwitchBecause(Backend, &'static str),
     UseTracer(Tracer),
     PlayOrPause,
     Step,
@@ -48,6 +54,12 @@ pub enum Command {
     Paste(String, [f32; 2]),
     Nodes(NodeCommand),
     Lab(Request),
+    /// Switches to the scoreboard's winner, once it has one.
+    Auto(Goal),
+    /// Enlarges the scene until it loads the GPU.
+    Enlarge,
+    /// From a job: it has ended, or offers a turn.
+    Wake,
     Quit,
 }
 
@@ -72,8 +84,7 @@ pub struct Status {
     pub findings: Findings,
     /// A recent moment, from which to go on if the device is lost.
     pub rescue: Option<Arc<Snapshot>>,
-    /// Whether the worker wants the GPU to itself.
-    pub measuring: bool,
+    pub pursuit: Option<Pursuit>,
     /// What the worker is doing instead of stepping.
     pub busy: Option<&'static str>,
     /// The outcome of the last command that had something to say, and when.
@@ -83,11 +94,13 @@ pub struct Status {
 pub struct Worker {
     commands: Sender<Command>,
     posted: Arc<Mutex<Arc<Status>>>,
+    pub turns: Arc<Turns>,
     thread: Option<JoinHandle<()>>,
 }
 
 impl Worker {
-    pub fn start(simulation: Simulation, meter: Arc<Meter>) -> Self {
+    /// With `measures`, the scoreboard is filled without being asked.
+    pub fn start(simulation: Simulation, meter: Arc<Meter>, measures: bool) -> Self {
         let status = Status {
             scene: simulation.scene().clone(),
             loaded: simulation.loaded().clone(),
@@ -102,15 +115,19 @@ impl Worker {
             observables: Observables::new(),
             history: History::default(),
             nodes: NodeStatus::default(),
-            findings: Findings::default(),
+            findings: Findings::new(measures),
             rescue: None,
-            measuring: false,
+            pursuit: None,
             busy: None,
             message: None,
         };
-        let (posted, (commands, inbox)) = (Arc::new(Mutex::new(Arc::new(status.clone()))), channel());
-        let runner = Runner::new(simulation, status, posted.clone(), meter);
-        Self { commands, posted, thread: Some(std::thread::spawn(move || runner.run(&inbox))) }
+        let posted = Arc::new(Mutex::new(Arc::new(status.clone())));
+        let (commands, inbox) = channel();
+        let turns = Arc::new(Turns::default());
+        let waker = commands.clone();
+        let lab = Lab::new(meter, turns.clone(), Arc::new(move || _ = waker.send(Command::Wake)));
+        let runner = Runner::new(simulation, status, posted.clone(), lab, turns.clone());
+        Self { commands, posted, turns, thread: Some(std::thread::spawn(move || runner.run(&inbox))) }
     }
 
     pub fn commands(&self) -> &Sender<Command> {

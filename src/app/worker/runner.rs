@@ -8,70 +8,72 @@ use super::undo::Undo;
 use super::watch::Watch;
 use super::{Command, Status};
 use crate::app::lab::Lab;
+use crate::app::lab::turns::{Activity, LONGEST_STILL, Turns};
 use crate::error::{Error, Result};
-use crate::gpu::profile::{self, Profile};
 use crate::gpu::unclocked;
-use crate::measure::energy::Meter;
 use crate::models::{Nodes, Picture};
-use crate::patterns::neighbours::Upkeep;
 use crate::sim::{Pacer, Simulation};
 
 /// Drawing shares the queue, so a batch is kept well under a frame.
 const BATCH_TIME: Duration = Duration::from_millis(8);
 const PICTURE_INTERVAL: Duration = Duration::from_millis(7);
 const OBSERVE_INTERVAL: Duration = Duration::from_millis(60);
-/// Timing each kernel slows a batch down, so few batches are timed that way.
-const PROFILE_INTERVAL: Duration = Duration::from_secs(1);
-/// What earlier profiles count for beside a new stretch.
-const FADING: f64 = 0.8;
-/// After the last step, before the machine counts as at rest.
-const SETTLING: Duration = Duration::from_secs(1);
+/// Particles tune their skin by timestamps, which slow a batch down. At maximum speed one batch in so many takes them.
+const CLOCKED_BATCHES: u64 = 8;
 const LONGEST_INTERVAL: Duration = Duration::from_millis(500);
-/// Files and audits are looked after at least this often.
-const LONGEST_WAIT: Duration = Duration::from_millis(160);
+/// Files and measurements are looked after at least this often.
+const LONGEST_WAIT: Duration = Duration::from_millis(100);
 /// Between snapshots for a lost device, at least.
 const RESCUE_INTERVAL: Duration = Duration::from_secs(5);
 
 pub struct Runner {
+    // Dropped first, which ends its job.
+    pub lab: Lab,
     pub simulation: Simulation,
     pub status: Status,
-    pub lab: Lab,
     pub undo: Undo,
     pub watch: Watch,
+    pub turns: Arc<Turns>,
     /// When the next step should be taken, and the next snapshot.
     pub due: Instant,
     pub rescue_due: Instant,
     posted: Arc<Mutex<Arc<Status>>>,
     pacer: Pacer,
-    /// When it last gave the machine anything to do, and when it last took a snapshot.
+    batches: u64,
+    /// When it last took steps, gave the machine anything to do, and took a snapshot.
+    stepped: Instant,
     worked: Instant,
     rescued: Instant,
     pictured: Instant,
     observed: Instant,
-    profiled: Instant,
-    /// The steps in the present stretch of profiling.
-    stretch: u64,
 }
 
 impl Runner {
-    pub fn new(simulation: Simulation, status: Status, posted: Arc<Mutex<Arc<Status>>>, meter: Arc<Meter>) -> Self {
+    pub fn new(
+        simulation: Simulation,
+        status: Status,
+        posted: Arc<Mutex<Arc<Status>>>,
+        lab: Lab,
+        turns: Arc<Turns>,
+    ) -> Self {
         let now = Instant::now();
         Self {
             watch: Watch::of(simulation.scene()),
             simulation,
             status,
-            lab: Lab::new(meter),
+            lab,
             undo: Undo::default(),
+            turns,
             due: now,
             rescue_due: now,
             posted,
             pacer: Pacer::new(BATCH_TIME),
+            batches: 0,
+            stepped: now,
             worked: now,
             rescued: now,
             pictured: now,
             observed: now,
-            profiled: now,
-            stretch: 0,
         }
     }
 
@@ -94,35 +96,81 @@ impl Runner {
 
     /// Does whatever is due, and returns how long it can then wait for a command.
     fn work(&mut self) -> Duration {
-        if self.status.findings.racing.is_some() {
-            self.lab.lap(&self.simulation, &mut self.status.findings);
-            (self.status.measuring, self.worked) = (self.status.findings.racing.is_some(), Instant::now());
-            self.status.history.interrupt();
-            self.post();
-            return Duration::ZERO;
-        }
         if self.watch.has_changed() {
             _ = self.take(std::iter::once(Command::Reload));
         }
-        if self.rescue_due <= Instant::now() && self.rescued <= self.worked {
-            let start = Instant::now();
-            self.status.rescue = self.simulation.snapshot().ok().map(Arc::new).or(self.status.rescue.take());
-            (self.rescued, self.rescue_due) = (Instant::now(), start + RESCUE_INTERVAL.max(200 * start.elapsed()));
+        let collected = self.lab.collect(&mut self.status.findings);
+        self.post_if(collected);
+        let held_up = self.turns.wait();
+        if !held_up.is_zero() {
+            return held_up.min(LONGEST_WAIT);
+        }
+        if self.wait().is_zero() {
+            let turns = self.turns.clone();
+            let _turn = turns.begin(Activity::Stepping(self.simulation.backend()));
+            self.take_turn();
+        }
+        self.turns.hand_back();
+        if let Some(command) = self.pursued() {
+            _ = self.take(std::iter::once(command));
+        }
+        let started = self.lab.go_on(&mut self.simulation, &mut self.status.findings);
+        self.post_if(started);
+        self.wait().min(LONGEST_WAIT)
+    }
+
+    fn post_if(&mut self, changed: Result<bool>) {
+        if changed != Ok(false) {
+            self.report(changed.map(drop));
             self.post();
         }
-        if self.status.playing && self.due <= Instant::now() {
+    }
+
+    /// How long until the next steps, the next snapshot or the next round of a layout.
+    fn wait(&self) -> Duration {
+        self.steps_wait().min(self.rescue_wait()).min(self.layout_wait())
+    }
+
+    fn most_steps(&self) -> u64 {
+        self.lab.most_steps(&self.status.findings, self.stepped.elapsed() >= LONGEST_STILL)
+    }
+
+    fn steps_wait(&self) -> Duration {
+        let due = if self.most_steps() > 0 { self.due } else { self.due.max(self.stepped + LONGEST_STILL) };
+        if self.status.playing { due.saturating_duration_since(Instant::now()) } else { Duration::MAX }
+    }
+
+    fn rescue_wait(&self) -> Duration {
+        let has_changed = self.rescued <= self.worked;
+        if has_changed { self.rescue_due.saturating_duration_since(Instant::now()) } else { Duration::MAX }
+    }
+
+    fn layout_wait(&self) -> Duration {
+        self.nodes().map_or(Duration::MAX, |nodes| self.status.nodes.wait(&nodes))
+    }
+
+    fn take_turn(&mut self) {
+        if self.rescue_wait().is_zero() {
+            self.rescue();
+        }
+        if self.steps_wait().is_zero() {
             let stepped = self.keep_pace();
             self.report(stepped);
             self.show(!self.status.playing);
         }
-        if self.lab.collect(&mut self.status.findings) {
-            self.post();
+        if self.layout_wait().is_zero() {
+            self.lay_out();
         }
-        if !self.status.playing {
-            self.lab.meter.was_idle(self.worked + SETTLING);
+    }
+
+    fn rescue(&mut self) {
+        let start = Instant::now();
+        if let Ok(snapshot) = self.simulation.snapshot() {
+            self.lab.notice(self.status.rescue.insert(snapshot.into()));
         }
-        let wait = if self.status.playing { self.due.saturating_duration_since(Instant::now()) } else { Duration::MAX };
-        wait.min(self.lay_out()).min(LONGEST_WAIT)
+        self.rescued = Instant::now();
+        self.rescue_due = start + RESCUE_INTERVAL.max(200 * start.elapsed());
+        self.post();
     }
 
     pub fn nodes(&self) -> Option<Nodes> {
@@ -133,16 +181,12 @@ impl Runner {
         self.nodes().map_or(Ok(()), |nodes| self.status.nodes.refresh(self.simulation.machine().gpu()?, &nodes))
     }
 
-    /// Moves a network's layout if that is due, and returns how long until it next is.
-    fn lay_out(&mut self) -> Duration {
-        let Some(nodes) = self.nodes() else { return Duration::MAX };
-        if self.status.nodes.wait(&nodes).is_zero() {
-            let moved = self.status.nodes.lay_out(&nodes).and_then(|()| self.refresh_nodes());
-            self.report(moved);
-            self.worked = Instant::now();
-            self.post();
-        }
-        self.status.nodes.wait(&nodes)
+    fn lay_out(&mut self) {
+        let Some(nodes) = self.nodes() else { return };
+        let moved = self.status.nodes.lay_out(&nodes).and_then(|()| self.refresh_nodes());
+        self.report(moved);
+        self.worked = Instant::now();
+        self.post();
     }
 
     pub fn report(&mut self, outcome: Result<()>) {
@@ -159,10 +203,13 @@ impl Runner {
     }
 
     fn keep_pace(&mut self) -> Result<()> {
-        let (speed, mut steps) = (self.simulation.loaded().speed(), self.pacer.batch());
+        let speed = self.simulation.loaded().speed();
+        let mut steps = self.pacer.batch().min(self.most_steps().max(1));
         if speed > 0.0 {
-            // A backend that cannot keep up runs flat out, but neither that nor a pause runs up a debt.
-            self.due = self.due.max(Instant::now() - BATCH_TIME);
+            // A backend that cannot keep up runs at maximum speed, but neither that nor a pause runs up a debt. The steps
+            // that a measurement held up are made good.
+            let longest_debt = if self.turns.is_bursting() { LONGEST_STILL } else { BATCH_TIME };
+            self.due = self.due.max(Instant::now() - longest_debt);
             let owed = 1 + (self.due.elapsed().as_secs_f64() * speed) as u64;
             steps = steps.min(owed);
             self.due += Duration::from_secs_f64((steps as f64 / speed).min(3600.0));
@@ -171,55 +218,29 @@ impl Runner {
     }
 
     pub fn advance(&mut self, steps: u64) -> Result<()> {
-        let start = Instant::now();
-        self.step(steps)?;
-        if self.lab.is_comparing() {
-            self.lab.compare(&mut self.simulation, false, &mut self.status.findings)?;
-            self.pacer.record(steps, start.elapsed() / 8);
-        }
-        Ok(())
-    }
-
-    fn step(&mut self, steps: u64) -> Result<()> {
-        let mut advance = || self.lab.advance(&mut self.simulation, steps);
-        let advanced = if Instant::now() >= self.profiled {
-            let (advanced, profile) = profile::during(advance);
-            self.note(profile, advanced.as_ref().map_or(0, |(progress, _)| progress.steps));
-            advanced
-        } else if self.status.history.wants_time(Instant::now()) {
-            advance()
-        } else {
-            unclocked(advance)
-        };
+        self.batches += 1;
+        let is_clocked = self.simulation.loaded().speed() > 0.0 || self.batches.is_multiple_of(CLOCKED_BATCHES);
+        let mut advance = || self.simulation.advance(steps);
+        let advanced = if is_clocked { advance() } else { unclocked(advance) };
+        self.stepped = Instant::now();
         self.status.playing &= advanced.is_ok() && !self.simulation.finished();
-        let ((progress, wall), end) = (advanced?, Instant::now());
+        let (progress, wall) = advanced?;
         self.pacer.record(progress.steps, wall);
-        let searches = matches!(self.status.picture, Some(Picture::Spheres(_)));
-        self.status.history.record(self.simulation.backend(), progress, end - wall..end, searches, &self.lab.meter);
         Ok(())
-    }
-
-    /// A stretch of profiling goes on for as long as a neighbour list lasts, so that it holds a search.
-    fn note(&mut self, profile: Profile, steps: u64) {
-        let history = &mut self.status.history;
-        let kept = if self.stretch == 0 { FADING } else { 1.0 };
-        history.profile.get_or_insert_default().blend(profile, kept);
-        self.stretch += steps;
-        if self.stretch >= Upkeep::cycle(history.upkeep.map(|(_, upkeep)| upkeep)) {
-            (self.stretch, self.profiled) = (0, Instant::now() + PROFILE_INTERVAL);
-        }
     }
 
     /// Announces work that may take a while, and may change how long a step takes.
     pub fn begin(&mut self, work: &'static str) {
-        (self.status.busy, self.status.message, self.pacer) = (Some(work), None, Pacer::new(BATCH_TIME));
-        (self.status.history.profile, self.profiled) = (None, Instant::now());
+        self.status.busy = Some(work);
+        self.status.message = None;
+        self.pacer = Pacer::new(BATCH_TIME);
         self.post();
     }
 
     /// Posts the state, refreshing the parts that cost something only now and then, or if `everything` is due.
     pub fn show(&mut self, everything: bool) {
-        if !everything && Instant::now() < self.pictured {
+        // During a burst of timing, turns are rare enough for each to have its picture.
+        if !everything && Instant::now() < self.pictured && !self.turns.is_bursting() {
             return;
         }
         let start = Instant::now();
@@ -247,5 +268,6 @@ impl Runner {
 
     pub fn post(&self) {
         *self.posted.lock().unwrap() = Arc::new(self.status.clone());
+        self.turns.ask_for_frame();
     }
 }

@@ -10,12 +10,14 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::provenance::Provenance;
 use super::rows::{Row, Session, verdict};
 use super::table::{row, table};
-use super::{Options, bench, check_folder, info, print};
+use super::{Options, bench, check_folder, print};
 use crate::error::{Error, Result};
 use crate::formats::{node_table, write_atomically};
 use crate::measure::bench::{Measured, measure};
+use crate::measure::company::Alone;
 use crate::scene::Scene;
 
 const COLUMNS: &[&str] = &[
@@ -39,7 +41,22 @@ const COLUMNS: &[&str] = &[
     "machine.adapter",
     "machine.driver",
     "machine.version",
+    "spread.ms.0",
+    "spread.ms.1",
+    "spread.joules.0",
+    "spread.joules.1",
+    "precision",
+    "conclusive",
+    "command",
+    "commit",
+    "tuning",
+    "settings",
 ];
+
+/// The name in the CSV file of a field's path in JSON.
+fn heading(path: &str) -> String {
+    path.replace("spread.", "").replace(".0", ".low").replace(".1", ".high").replace('.', "_")
+}
 
 #[derive(Serialize)]
 struct Entry {
@@ -68,8 +85,7 @@ struct Sweep {
     /// Each with its place along the plot, in that order.
     values: Vec<(f64, String)>,
     logarithmic: bool,
-    machine: Value,
-    summary: String,
+    provenance: Provenance,
     entries: Vec<Entry>,
 }
 
@@ -114,16 +130,17 @@ impl Sweep {
     }
 
     fn json(&self, complete: bool) -> Value {
-        let Self { machine, key, entries, .. } = self;
-        json!({ "machine": machine, "key": key, "complete": complete, "crossovers": self.crossovers(), "rows": entries })
+        let Self { provenance, key, entries, .. } = self;
+        provenance.with(json!({ "key": key, "complete": complete, "crossovers": self.crossovers(), "rows": entries }))
     }
 
     fn csv(&self, out: &mut dyn io::Write) -> io::Result<()> {
-        node_table::write_row(out, ["scene"].iter().chain(COLUMNS).map(|name| name.replace('.', "_")))?;
+        node_table::write_row(out, ["scene"].iter().chain(COLUMNS).map(|name| heading(name)))?;
         for entry in &self.entries {
-            let mut fields = json!(entry);
-            (fields["key"], fields["machine"]) = (json!(self.key), self.machine.clone());
-            let cell = |name: &&str| match name.split('.').fold(&fields, |value, field| &value[field]) {
+            let mut fields = self.provenance.with(json!(entry));
+            fields["key"] = json!(self.key);
+            let field = |name: &str| fields.pointer(&format!("/{}", name.replace('.', "/"))).unwrap_or(&Value::Null);
+            let cell = |name: &&str| match field(name) {
                 Value::Null => String::new(),
                 Value::String(text) => text.clone(),
                 other => other.to_string(),
@@ -150,7 +167,7 @@ impl Sweep {
         };
         format!(
             "{}\n{}{}",
-            self.summary,
+            self.provenance.lines().join("\n"),
             table(&lines.concat()),
             String::from_iter(self.crossovers().into_iter().map(crossover))
         )
@@ -182,8 +199,7 @@ pub fn run(name: &Path, sweep: &str, stem: Option<&Path>, duration: Duration, op
         key: key.into(),
         logarithmic: values[0].0 > 0.0 && values[values.len() - 1].0 >= 8.0 * values[0].0,
         values,
-        machine: info::machine(&session.machine),
-        summary: info::summary(&session.machine),
+        provenance: session.provenance(),
         entries: Vec::new(),
     };
     let style =
@@ -192,7 +208,7 @@ pub fn run(name: &Path, sweep: &str, stem: Option<&Path>, duration: Duration, op
     session.meter.rest();
     // All backends take each value in turn, so that a machine that drifts favours none.
     for (scene, (at, value)) in scenes.iter().zip(sweep.values.clone()) {
-        let work = |simulation: &mut _, began| measure(simulation, &session.meter, duration, began);
+        let work = |simulation: &mut _, began| measure(simulation, &session.meter, duration, began, &Alone);
         let run = progress.suspend(|| session.load(scene, work))?;
         for &wish in &wishes {
             progress.set_message(format!("{key}={value} on {}", wish.name()));

@@ -1,36 +1,30 @@
 //! A sweep as SVG: rate and energy against the key, on logarithmic scales.
 
-use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor;
 
 use super::Sweep;
+use crate::cli::provenance::spelt;
+use crate::cli::svg::{self, Area, Drawn, FONT};
+use crate::measure::Figure;
 use crate::measure::bench::Measured;
 use crate::measure::energy::Source;
 use crate::measure::units::si;
-use crate::patterns::Backend;
+use crate::patterns::{Backend, Precision};
 use crate::render::palette;
 
-const FONT: &str = "sans-serif";
-type Drawn<T> = Result<T, DrawingAreaErrorKind<std::io::Error>>;
-
-fn chart(
-    area: &DrawingArea<SVGBackend, Shift>,
-    sweep: &Sweep,
-    [title, unit]: [&str; 2],
-    of: fn(&Measured) -> f64,
-) -> Drawn<()> {
+fn chart(area: &Area, sweep: &Sweep, [title, unit]: [&str; 2], of: fn(&Measured) -> Figure) -> Drawn<()> {
     let along = |at: f64| if sweep.logarithmic { at.log2() } else { at };
     let points = |name: &str| {
         let entries = sweep.entries.iter().filter(|entry| entry.row.backend == name);
         let ran = entries.filter_map(|entry| Some((along(entry.at), of(entry.row.ran().filter(|ran| ran.verified)?))));
-        Vec::from_iter(ran.filter(|point| point.1 > 0.0))
+        Vec::from_iter(ran.filter(|point| point.1.low > 0.0))
     };
     let series =
         Backend::ALL.iter().map(|&backend| (backend.name(), palette::backend(backend))).chain([("auto", [90; 3])]);
     let series =
         Vec::from_iter(series.map(|(name, colour)| (name, colour, points(name))).filter(|series| !series.2.is_empty()));
-    let heights = || series.iter().flat_map(|series| &series.2).map(|point| point.1);
+    let heights = || series.iter().flat_map(|series| &series.2).flat_map(|point| point.1.range());
     let Some((low, high)) = heights().reduce(f64::min).zip(heights().reduce(f64::max)) else { return Ok(()) };
     let places = Vec::from_iter(sweep.values.iter().map(|value| along(value.0)));
     let (left, right) = (places[0], places[places.len() - 1]);
@@ -52,8 +46,17 @@ fn chart(
     }
     for (name, [red, green, blue], points) in series {
         let colour = RGBColor(red, green, blue).mix(1.0);
-        let line = chart.draw_series(LineSeries::new(points, colour.filled().stroke_width(2)).point_size(3))?;
-        line.label(name).legend(move |(x, y)| Circle::new((x + 8, y), 5, colour.filled()));
+        let bar = |&(at, Figure { value, low, high }): &(f64, Figure)| {
+            ErrorBar::new_vertical(at, low, value, high, colour.filled(), 7)
+        };
+        chart.draw_series(points.iter().map(bar))?;
+        let middles = points.iter().map(|&(at, figure)| (at, figure.value));
+        let line = chart.draw_series(LineSeries::new(middles, colour.stroke_width(2)))?;
+        let mut own =
+            sweep.entries.iter().filter(|entry| entry.row.backend == name).filter_map(|entry| entry.row.ran());
+        let in_f16 = own.all(|measured| measured.precision == Precision::F16);
+        line.label(if in_f16 { format!("{name}, in f16") } else { name.into() })
+            .legend(move |(x, y)| Circle::new((x + 8, y), 5, colour.filled()));
     }
     for (number, crossover) in sweep.crossovers().into_iter().enumerate().filter(|_| unit != "J") {
         let (at, text) = (along(crossover.at), format!("{} overtakes {}", crossover.to, crossover.from));
@@ -65,22 +68,29 @@ fn chart(
     legend.position(SeriesLabelPosition::UpperRight).background_style(WHITE.mix(0.8)).label_font((FONT, 14)).draw()
 }
 
+fn rate(measured: &Measured) -> Figure {
+    Figure::among(measured.rate, measured.time().range().map(|seconds| measured.work as f64 / seconds))
+}
+
+fn energy_per_unit(measured: &Measured) -> Figure {
+    measured.energy().map(|joules| joules / measured.work.max(1) as f64)
+}
+
 pub fn draw(sweep: &Sweep) -> Drawn<String> {
-    let (mut svg, ran) = (String::new(), || sweep.entries.iter().filter_map(|entry| entry.row.ran()));
-    let page = SVGBackend::with_string(&mut svg, (1200, 520)).into_drawing_area();
-    page.fill(&WHITE)?;
-    page.draw_text(&sweep.summary, &(FONT, 13).into(), (14, 498))?;
-    let (rates, energies) = page.split_vertically(490).0.split_horizontally(600);
+    let ran = || sweep.entries.iter().filter_map(|entry| entry.row.ran());
     let unit = ran().next().map_or("", |measured| measured.unit);
-    chart(&rates, sweep, [&format!("{}: rate", sweep.scene), &format!("{unit}/s")], |measured| measured.rate)?;
     let estimated = Vec::from_iter(ran().map(|measured| measured.energy_source == Source::Estimate));
     let note = match (estimated.contains(&true), estimated.contains(&false)) {
         (true, true) => ", partly estimated",
         (true, false) => ", estimated",
         _ => "",
     };
-    chart(&energies, sweep, [&format!("Energy for a unit of work{note}"), "J"], |measured| measured.joules_per_unit)?;
-    page.present()?;
-    drop((page, rates, energies));
-    Ok(svg)
+    let mut keys = sweep.entries.first().map(|entry| entry.row.settings.clone()).unwrap_or_default();
+    keys.retain(|name, value| sweep.entries.iter().all(|entry| entry.row.settings.get(name) == Some(value)));
+    let mut foot = Vec::from(sweep.provenance.lines());
+    foot.push(format!("Error bars span the parts of each timing. Keys: {}", spelt(&keys).join(", ")));
+    svg::page(490, &foot, |rates, energies| {
+        chart(rates, sweep, [&format!("{}: rate", sweep.scene), &format!("{unit}/s")], rate)?;
+        chart(energies, sweep, [&format!("Energy per unit of work{note}"), "J"], energy_per_unit)
+    })
 }

@@ -8,8 +8,9 @@ use rayon::prelude::*;
 
 use super::{Ceilings, HILLS, SKY, SPAN, hills, rate};
 use crate::error::Result;
+use crate::measure::company::Company;
 use crate::patterns::sight::Grid;
-use crate::patterns::with_simd;
+use crate::patterns::{Backend, with_simd};
 use crate::random::scramble;
 
 /// Words in an array that is larger than the caches, and in one thread's piece of it.
@@ -22,8 +23,8 @@ const LANES: usize = 8;
 const DEPTH: usize = 256;
 
 /// The rate of a `task` that is done for each number under `tasks`, and does so much `work`.
-fn over<T>(tasks: usize, work: usize, task: impl Fn(usize) -> T + Sync) -> Result<f64> {
-    rate((tasks * work) as f64, |repeats| {
+fn over<T>(company: &impl Company, tasks: usize, work: usize, task: impl Fn(usize) -> T + Sync) -> Result<f64> {
+    rate(company, Backend::Cpu, (tasks * work) as f64, |repeats| {
         let start = Instant::now();
         (0..tasks * repeats as usize).into_par_iter().for_each(|index| _ = black_box(task(index % tasks)));
         Ok(start.elapsed())
@@ -98,10 +99,10 @@ fn sum(values: &[f32]) -> [f32; 4 * LANES] {
     )
 }
 
-pub fn measure() -> Result<Ceilings> {
+pub fn measure(company: &impl Company) -> Result<Ceilings> {
     let tasks = 16 * rayon::current_num_threads();
-    let mut values: Vec<f32> = (0..WORDS).into_par_iter().map(|index| (index % 7) as f32).collect();
-    let stream_bytes = rate(4.0 * WORDS as f64, |repeats| {
+    let mut values: Vec<f32> = company.aside(|| (0..WORDS).into_par_iter().map(|index| (index % 7) as f32).collect());
+    let stream_bytes = rate(company, Backend::Cpu, 4.0 * WORDS as f64, |repeats| {
         let (start, (from, to)) = (Instant::now(), values.split_at_mut(WORDS / 2));
         for _ in 0..repeats {
             to.par_chunks_mut(PIECE).zip(from.par_chunks(PIECE)).for_each(|(to, from)| to.copy_from_slice(from));
@@ -116,16 +117,18 @@ pub fn measure() -> Result<Ceilings> {
     };
     Ok(Ceilings {
         stream_bytes,
-        gather_reads: over(512, ROUNDS, |task| random(task).map(|bits| values[bits as usize % WORDS]).sum::<f32>())?,
-        chain_flops: over(tasks, 2 * LANES * ROUNDS, chains::<LANES>)?,
-        flops: over(tasks, 2 * 10 * LANES * ROUNDS, chains::<{ 10 * LANES }>)?,
-        uniform_branches: over(tasks, ROUNDS, |task| branches(task, 0))?,
-        divergent_branches: over(tasks, ROUNDS, |task| branches(task, 3))?,
-        reduction_bytes: over(WORDS / PIECE, 4 * PIECE, |piece| sum(&values[piece * PIECE..][..PIECE]))?,
-        product_flops: Some(over(256 * tasks, 2 * 4 * 2 * LANES * DEPTH, |_| {
+        gather_reads: over(company, 512, ROUNDS, |task| {
+            random(task).map(|bits| values[bits as usize % WORDS]).sum::<f32>()
+        })?,
+        chain_flops: over(company, tasks, 2 * LANES * ROUNDS, chains::<LANES>)?,
+        flops: over(company, tasks, 2 * 10 * LANES * ROUNDS, chains::<{ 10 * LANES }>)?,
+        uniform_branches: over(company, tasks, ROUNDS, |task| branches(task, 0))?,
+        divergent_branches: over(company, tasks, ROUNDS, |task| branches(task, 3))?,
+        reduction_bytes: over(company, WORDS / PIECE, 4 * PIECE, |piece| sum(&values[piece * PIECE..][..PIECE]))?,
+        product_flops: Some(over(company, 256 * tasks, 2 * 4 * 2 * LANES * DEPTH, |_| {
             product(black_box(&left), black_box(&right))
         })?),
-        rays: over(tasks / 4, ROUNDS, |task| random(task).map(ray).sum::<f64>())?,
+        rays: over(company, tasks / 4, ROUNDS, |task| random(task).map(ray).sum::<f64>())?,
         ray_path: "grid march",
         upload_bytes: None,
         download_bytes: None,

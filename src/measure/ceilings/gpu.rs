@@ -5,7 +5,8 @@ use std::time::Instant;
 use super::{Ceilings, HILLS, SKY, SPAN, hills, rate};
 use crate::error::{Error, Result};
 use crate::gpu::{Gpu, Shader, Timeline, Tracer, tuned};
-use crate::patterns::sight;
+use crate::measure::company::Company;
+use crate::patterns::{Backend, sight};
 
 /// The bytes of an array that is larger than any cache, or else what fits.
 const SIZES: [u32; 3] = [1 << 30, 1 << 28, 1 << 25];
@@ -18,7 +19,7 @@ const READS: u32 = 16;
 /// The tiles of sums that a subgroup works on at once.
 const TILES: u32 = 8;
 
-pub fn measure(gpu: &Gpu, tracer: Option<Tracer>) -> Result<Ceilings> {
+pub fn measure(gpu: &Gpu, tracer: Option<Tracer>, company: &impl Company) -> Result<Ceilings> {
     let (gpu, software) = (&gpu.clone().with_binding_limit(None)?, gpu.caps.software());
     let fitting = SIZES.iter().skip(if software { 2 } else { 0 }).find_map(|&bytes| {
         let array = |label| gpu.array::<[f32; 4]>(label, bytes as usize / 16).ok();
@@ -32,7 +33,7 @@ pub fn measure(gpu: &Gpu, tracer: Option<Tracer>) -> Result<Ceilings> {
     let mut timeline = Timeline::new(gpu);
     let mut time = |shader: Shader, entry: &str, threads: u32, each: f64, given: u32| {
         let kernel = shader.kernel(entry)?;
-        rate(f64::from(threads) * each, |repeats| {
+        rate(company, Backend::Gpu, f64::from(threads) * each, |repeats| {
             let start = Instant::now();
             timeline.start_clock();
             timeline.run(|pass| (0..repeats).for_each(|_| pass.each(&kernel, threads, &given)))?;
@@ -57,7 +58,7 @@ pub fn measure(gpu: &Gpu, tracer: Option<Tracer>) -> Result<Ceilings> {
 
     let mut host = vec![1u32; TRANSFER_BYTES.min(source.bytes() as usize) / 4];
     let mut transfer = |down: bool| {
-        rate(4.0 * host.len() as f64, |repeats| {
+        rate(company, Backend::Gpu, 4.0 * host.len() as f64, |repeats| {
             let start = Instant::now();
             for _ in 0..repeats {
                 if down { sink.read_into(gpu, 0, &mut host) } else { sink.write(gpu, 0, &host) }?;

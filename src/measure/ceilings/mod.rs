@@ -8,6 +8,7 @@ use std::time::Duration;
 use glam::Vec3;
 use serde::Serialize;
 
+use super::company::Company;
 use crate::error::Result;
 use crate::patterns::sight::Landscape;
 use crate::patterns::{Backend, Cost};
@@ -44,7 +45,7 @@ pub struct Ceilings {
 }
 
 #[derive(Debug, Clone, Serialize)]
-pub struct Both {
+pub struct MachineCeilings {
     pub cpu: Ceilings,
     pub gpu: Option<Ceilings>,
 }
@@ -67,10 +68,10 @@ pub struct Placement {
     pub flops: f64,
 }
 
-impl Both {
-    pub fn measure(machine: &Machine) -> Result<Self> {
-        let gpu = machine.gpu().ok().map(|gpu| gpu::measure(gpu, machine.tracer)).transpose()?;
-        Ok(Self { cpu: cpu::measure()?, gpu })
+impl MachineCeilings {
+    pub fn measure(machine: &Machine, company: &impl Company) -> Result<Self> {
+        let gpu = machine.gpu().ok().map(|gpu| gpu::measure(gpu, machine.tracer, company)).transpose()?;
+        Ok(Self { cpu: cpu::measure(company)?, gpu })
     }
 
     pub fn of(&self, backend: Backend) -> &Ceilings {
@@ -111,8 +112,14 @@ impl Ceilings {
     }
 }
 
-/// How much `work` a second, where `run` does it so many times and returns how long that took.
-fn rate(work: f64, mut run: impl FnMut(u32) -> Result<Duration>) -> Result<f64> {
+/// How much `work` a second the chip of `backend` does, where `run` does it so many times and returns how long that took.
+fn rate(
+    company: &impl Company,
+    backend: Backend,
+    work: f64,
+    mut run: impl FnMut(u32) -> Result<Duration>,
+) -> Result<f64> {
+    let mut run = |repeats| company.make_way(backend).and_then(|()| run(repeats));
     let mut repeats = 1;
     run(repeats)?;
     while run(repeats)? < SHORTEST / 2 && repeats < 1 << 12 {

@@ -9,11 +9,14 @@ use std::time::{Duration, Instant};
 
 use watch::Watch;
 
+use super::Figure;
 use crate::patterns::Backend;
 use crate::sim::Machine;
 
 /// How long [`Meter::rest`] listens.
 const REST: Duration = Duration::from_millis(1200);
+/// The present power is the mean over this long.
+pub const PRESENT: Duration = Duration::from_millis(900);
 pub const WATTS: std::ops::RangeInclusive<f64> = 0.1..=1e5;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
@@ -43,7 +46,7 @@ impl Source {
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Power {
-    pub watts: f64,
+    pub watts: Figure,
     /// What the same sensor read at rest, if it has been listened to then.
     pub idle: Option<f64>,
     pub source: Source,
@@ -51,8 +54,25 @@ pub struct Power {
 
 impl Power {
     pub fn above_idle(&self) -> Option<f64> {
-        self.idle.map(|idle| (self.watts - idle).max(0.0))
+        self.idle.map(|idle| (self.watts.value - idle).max(0.0))
     }
+
+    /// The power over the rest of the time, if for a `share` of it the chip drew `others` watts for other work. None if the
+    /// two readings contradict each other.
+    pub fn without(self, others: f64, share: f64) -> Option<Self> {
+        if self.source == Source::Estimate {
+            return Some(self);
+        }
+        let watts = self.watts.map(|mean| (mean - share * others) / (1.0 - share));
+        (watts.low > 0.0).then_some(Self { watts, ..self })
+    }
+}
+
+/// What an estimate takes a chip to draw while it is busy.
+#[derive(Clone, Copy)]
+struct Assumed {
+    watts: f64,
+    by_user: bool,
 }
 
 /// The processor or the graphics card.
@@ -60,14 +80,17 @@ struct Chip {
     /// Or why there is no sensor.
     watch: Result<Watch, String>,
     idle: Mutex<Option<f64>>,
-    /// What the estimate takes it to draw while busy.
-    assumed: Mutex<f64>,
+    assumed: Mutex<Assumed>,
 }
 
 impl Chip {
-    fn new(sensor: Result<sensors::Sensor, String>, assumed: f64) -> Self {
+    fn new(sensor: Result<sensors::Sensor, String>, watts: f64) -> Self {
         let sensor = if crate::gpu::tuned("measuring", 1) == 1 { sensor } else { Err("measuring is off".into()) };
-        Self { watch: sensor.map(Watch::start), idle: Mutex::default(), assumed: assumed.into() }
+        Self {
+            watch: sensor.map(Watch::start),
+            idle: Mutex::default(),
+            assumed: Assumed { watts, by_user: false }.into(),
+        }
     }
 }
 
@@ -121,37 +144,51 @@ impl Meter {
     }
 
     pub fn assumed_watts(&self, backend: Backend) -> f64 {
-        *self.chip(backend).assumed.lock().unwrap()
+        self.chip(backend).assumed.lock().unwrap().watts
     }
 
+    /// Takes the user's word for what the chip of `backend` draws.
     pub fn assume(&self, backend: Backend, watts: f64) {
-        *self.chip(backend).assumed.lock().unwrap() = watts;
+        *self.chip(backend).assumed.lock().unwrap() = Assumed { watts, by_user: true };
     }
 
-    /// Learns that nothing has run since then.
-    pub fn was_idle(&self, since: Instant) {
-        for chip in self.chips() {
-            if let Some(watts) = chip.watch.as_ref().ok().and_then(|watch| watch.mean_watts(since)) {
-                *chip.idle.lock().unwrap() = Some(watts);
-            }
-        }
+    /// Whether joules from `source` may be ranked: a sensor's may, and so may an estimate from the user's own watts.
+    pub fn ranks(&self, backend: Backend, source: Source) -> bool {
+        source != Source::Estimate || self.chip(backend).assumed.lock().unwrap().by_user
     }
 
-    /// Waits, if a sensor has not yet been heard at rest.
+    pub fn on_one_chip(&self, backend: Backend, other: Backend) -> bool {
+        std::ptr::eq(self.chip(backend), self.chip(other))
+    }
+
+    /// Listens to the sensors for a moment, during which nothing may run.
     pub fn rest(&self) {
-        if self.chips().any(|chip| chip.watch.is_ok() && chip.idle.lock().unwrap().is_none()) {
-            let start = Instant::now();
-            std::thread::sleep(REST);
-            self.was_idle(start);
+        if self.chips().all(|chip| chip.watch.is_err()) {
+            return;
+        }
+        let start = Instant::now();
+        std::thread::sleep(REST);
+        for chip in self.chips() {
+            let watts = chip.watch.as_ref().ok().and_then(|watch| watch.watts(start));
+            *chip.idle.lock().unwrap() = watts.map(|watts| watts.value);
         }
     }
 
-    /// The mean power from `since` until now, during which `backend` worked for a `share` of the time.
-    pub fn power(&self, backend: Backend, since: Instant, share: f64) -> Power {
-        match self.watch(backend).ok().and_then(|watch| Some((watch.mean_watts(since)?, watch.source))) {
-            Some((watts, source)) => Power { watts, idle: *self.chip(backend).idle.lock().unwrap(), source },
-            None => Power { watts: share.min(1.0) * self.assumed_watts(backend), idle: None, source: Source::Estimate },
-        }
+    /// The mean power of the chip of `backend` from `since` until now.
+    pub fn power(&self, backend: Backend, since: Instant) -> Power {
+        let idle = *self.chip(backend).idle.lock().unwrap();
+        let read = |watch: &Watch| Some(Power { watts: watch.watts(since)?, idle, source: watch.source });
+        self.watch(backend).ok().and_then(read).unwrap_or_else(|| self.estimate(backend))
+    }
+
+    pub fn estimate(&self, backend: Backend) -> Power {
+        Power { watts: Figure::without_spread(self.assumed_watts(backend)), idle: None, source: Source::Estimate }
+    }
+
+    /// What the sensor of the chip of `backend` has just read.
+    pub fn present_watts(&self, backend: Backend) -> Option<f64> {
+        let since = Instant::now().checked_sub(PRESENT)?;
+        Some(self.watch(backend).ok()?.watts(since)?.value)
     }
 }
 
@@ -164,11 +201,20 @@ mod tests {
         let system = sensors::tests::system(&[("intel-rapl:0", "package-0", "5")]);
         for (folder, why) in [(system.path(), "RAPL"), (&system.path().join("bare"), "no RAPL counter")] {
             let meter = Meter { processor: Chip::new(sensors::rapl(folder), 30.0), card: None };
+            assert!(!meter.ranks(Backend::Cpu, Source::Estimate));
             meter.assume(Backend::Cpu, 80.0);
-            let power = meter.power(Backend::Cpu, Instant::now(), 0.5);
-            assert_eq!(power, Power { watts: 40.0, idle: None, source: Source::Estimate });
+            assert!(meter.ranks(Backend::Cpu, Source::Estimate));
+            let power = meter.power(Backend::Cpu, Instant::now());
+            assert_eq!(power, Power { watts: Figure::without_spread(80.0), idle: None, source: Source::Estimate });
             let text = meter.describe(Backend::Cpu, power.source);
             assert!(text.starts_with("Estimate") && text.contains("80 W") && text.contains(why), "{text}");
         }
+    }
+
+    #[test]
+    fn the_draw_of_other_work_is_taken_out_of_a_mean() {
+        let mean = Power { watts: Figure::among(400.0, [370.0]), idle: None, source: Source::Nvml };
+        assert_eq!(mean.without(100.0, 0.25).unwrap().watts, Figure { value: 500.0, low: 460.0, high: 500.0 });
+        assert_eq!(mean.without(900.0, 0.5), None);
     }
 }

@@ -6,10 +6,13 @@ use std::time::{Duration, Instant};
 
 use super::Source;
 use super::sensors::Sensor;
+use crate::measure::Figure;
 
 const KEPT_TICKS: usize = 6000;
 /// Over less than this, the moments at which ticks are seen are too uncertain.
 const SHORTEST_SPAN: Duration = Duration::from_millis(500);
+/// The spread of a power is over so many consecutive parts of its span.
+const PARTS: usize = 3;
 /// A counter that has been still for this long has stopped.
 const PATIENCE: Duration = Duration::from_secs(1);
 
@@ -51,16 +54,21 @@ impl Watch {
         self.ticks.lock().unwrap().back().map_or(self.started, |tick| tick.0).elapsed() > PATIENCE
     }
 
-    pub fn mean_watts(&self, since: Instant) -> Option<f64> {
-        mean_watts(&self.ticks.lock().unwrap(), since)
+    pub fn watts(&self, since: Instant) -> Option<Figure> {
+        watts(&self.ticks.lock().unwrap(), since)
     }
 }
 
-/// Differences the counter between ticks, never within one.
-fn mean_watts(ticks: &Ticks, since: Instant) -> Option<f64> {
-    let (first, last) = (ticks.iter().find(|tick| tick.0 >= since)?, ticks.back()?);
-    let (span, joules) = (last.0 - first.0, last.1 - first.1);
-    (span >= SHORTEST_SPAN && joules > 0.0).then(|| joules / span.as_secs_f64())
+/// The mean power. It differences the counter between ticks, never within one.
+fn watts(ticks: &Ticks, since: Instant) -> Option<Figure> {
+    let first = ticks.partition_point(|&(seen, _)| seen < since);
+    let last = ticks.len().checked_sub(1).filter(|&last| last > first)?;
+    let span = |from: usize, to: usize| ticks[to].0 - ticks[from].0;
+    let between = |from: usize, to: usize| (ticks[to].1 - ticks[from].1) / span(from, to).as_secs_f64();
+    let parts = PARTS.min(last - first);
+    let cut = |part: usize| first + (last - first) * part / parts;
+    let watts = Figure::among(between(first, last), (0..parts).map(|part| between(cut(part), cut(part + 1))));
+    (span(first, last) >= SHORTEST_SPAN && watts.value > 0.0).then_some(watts)
 }
 
 #[cfg(test)]
@@ -74,9 +82,11 @@ mod tests {
         // 100 W for a second, then 300 W.
         let joules = |tenths: u32| f64::from(10 * tenths + 20 * tenths.saturating_sub(10));
         let ticks: Ticks = (0..=30).map(|tenths| (at(tenths), joules(tenths))).collect();
-        assert_eq!(mean_watts(&ticks, at(10)), Some(300.0));
-        assert_eq!(mean_watts(&ticks, at(28)), None, "too short a span");
-        assert_eq!(mean_watts(&ticks, at(31)), None, "no tick since");
+        let rounded = |since| watts(&ticks, since).map(|watts| watts.map(f64::round));
+        assert_eq!(rounded(at(10)), Some(Figure::without_spread(300.0)));
+        assert_eq!(rounded(at(0)), Some(Figure { value: 233.0, low: 100.0, high: 300.0 }));
+        assert_eq!(rounded(at(28)), None, "too short a span");
+        assert_eq!(rounded(at(31)), None, "no tick since");
     }
 
     #[test]

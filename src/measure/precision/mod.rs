@@ -10,6 +10,7 @@ pub use product::Numbers;
 use product::Product;
 use serde::Serialize;
 
+use super::company::Company;
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
 
@@ -40,7 +41,7 @@ fn error(got: &[f64], exact: &[f64]) -> Option<f64> {
     Some((squared / exact.iter().map(|exact| exact * exact).sum::<f64>()).sqrt()).filter(|error| error.is_finite())
 }
 
-pub fn study(gpu: &Gpu, problems: &[Problem], distributions: &[Distribution]) -> Result<Study> {
+pub fn study(gpu: &Gpu, problems: &[Problem], distributions: &[Distribution], company: &impl Company) -> Result<Study> {
     let mut study = Study::default();
     let cases =
         problems.iter().flat_map(|&problem| distributions.iter().map(move |&distribution| (problem, distribution)));
@@ -48,7 +49,8 @@ pub fn study(gpu: &Gpu, problems: &[Problem], distributions: &[Distribution]) ->
         let sizes = problem.sizes().map(|size| (size, problem.at_size(size, distribution), &STEPS[..1]));
         let (size, iterated) = problem.iterated(distribution);
         for (size, case, marks) in sizes.into_iter().chain([(size, iterated, &STEPS[..])]) {
-            let exact = case.follow(marks, |vector| Ok(case.exact_product(vector)), |value| value)?;
+            let exactly = |vector: &[f64]| company.go_on().map(|()| case.exact_product(vector));
+            let exact = case.follow(marks, exactly, |value| value)?;
             for numbers in Numbers::ALL {
                 let mut product = match Product::new(gpu, numbers, &case.matrix, case.start.len()) {
                     Err(Error::Unavailable(why)) => {
@@ -58,7 +60,8 @@ pub fn study(gpu: &Gpu, problems: &[Problem], distributions: &[Distribution]) ->
                     product => product?,
                 };
                 // Between products every type keeps its state in f32, as the backends do.
-                let got = case.follow(marks, |vector| product.of(vector), |value| f64::from(value as f32))?;
+                let multiplied = |vector: &[f64]| company.go_on().and_then(|()| product.of(vector));
+                let got = case.follow(marks, multiplied, |value| f64::from(value as f32))?;
                 let points = if marks.len() > 1 { &mut study.by_steps } else { &mut study.by_size };
                 for ((&steps, got), exact) in marks.iter().zip(&got).zip(&exact) {
                     points.push(Point { problem, distribution, numbers, size, steps, error: error(got, exact) });

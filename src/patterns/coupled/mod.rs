@@ -23,7 +23,7 @@ pub use rule::{Around, Exact, Mover, MoverRule};
 
 use super::sight::{Landscape, MOST_PIECES};
 use super::stencil::{self, Cells, Stamp, Stencil};
-use super::{Canonical, Cost, Difference, Gaps, Pattern, Stepper, Unit, part_as};
+use super::{Canonical, Cost, Difference, Gaps, Pattern, Precision, Stepper, Unit, part_as};
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
 
@@ -193,8 +193,12 @@ impl Pattern for Coupled {
         1
     }
 
-    fn check(&self, before: &World, after: &World, steps: u64) -> Difference {
-        reference::check(self, before, after, steps)
+    fn check(&self, before: &World, after: &World, steps: u64, precision: Precision) -> Difference {
+        reference::check(self, before, after, steps, precision)
+    }
+
+    fn precision(&self, multiplies: bool) -> Precision {
+        self.stencil.precision(multiplies)
     }
 
     fn cost(&self, state: &World, unit: Option<Unit>) -> Cost {

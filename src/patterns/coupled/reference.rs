@@ -5,26 +5,28 @@ use glam::{DVec3, UVec2};
 use rayon::prelude::*;
 
 use super::{Around, Beams, CELL_HEIGHT, Coupled, Exact, World};
+use crate::patterns::check::{Errors, Squares, sample};
 use crate::patterns::sight::reference::Reference;
 use crate::patterns::sight::{Hit, Met};
-use crate::patterns::{Difference, Pattern, sample};
+use crate::patterns::{Difference, Pattern, Precision};
 
 /// Triangles that the segments of one check may be held against, and the fewest segments.
 const BUDGET: usize = 100_000_000;
 const FEWEST: usize = 512;
-const TOLERANCE: f64 = 1e-3;
+/// Movers and light are in plain f32 on every backend.
+const TOLERANCE: f64 = 1e-4;
 
-/// The error and the size of each of `count` things, or of a sample if each casts many `segments`.
+/// Compares each of `count` things, or a sample if each casts many `segments`.
 fn compare(
     sight: &Reference,
     [count, segments]: [usize; 2],
     measure: &'static str,
-    term: impl Fn(usize) -> Option<[f64; 2]> + Sync + Send,
+    term: impl Fn(usize) -> Option<Squares> + Sync + Send,
 ) -> Difference {
     let followed = sample(count, (BUDGET / segments.max(1) / (sight.triangles() + 500)).max(FEWEST));
     let sampled = followed.len() < count;
     let terms: Vec<_> = followed.into_par_iter().filter_map(term).collect();
-    Difference { error: Difference::relative_l2(terms), tolerance: TOLERANCE, measure, sampled }
+    Difference::new(measure, terms.into_iter().sum::<Squares>().relative(), TOLERANCE).on_sample(sampled)
 }
 
 fn movers(pattern: &Coupled, sight: &Reference, before: &World, after: &World) -> Difference {
@@ -37,13 +39,17 @@ fn movers(pattern: &Coupled, sight: &Reference, before: &World, after: &World) -
         } else {
             sight.sight(steered.position, steered.velocity)?
         };
-        let (expected, got) = (pattern.rule.arrive(steered, hit, &around), Exact::from(after.movers[id]));
-        let error = got.position.distance(expected.position)
-            + got.velocity.distance(expected.velocity)
-            + (got.life - expected.life).abs()
-            + (got.mark - expected.mark).abs();
+        let expected = pattern.rule.arrive(steered, hit, &around);
+        let error_in = |world: &World| {
+            let got = Exact::from(world.movers[id]);
+            got.position.distance(expected.position)
+                + got.velocity.distance(expected.velocity)
+                + (got.life - expected.life).abs()
+                + (got.mark - expected.mark).abs()
+        };
         // A cell, the way of one step, and what f32 can tell apart so far from the corner.
-        Some([error, 1.0 + expected.velocity.length() + 2e-4 * expected.position.length()])
+        let size = 1.0 + expected.velocity.length() + 2e-3 * expected.position.length();
+        Some(Squares::of(Errors { result: error_in(after), unchanged: error_in(before) }, size))
     })
 }
 
@@ -58,11 +64,17 @@ fn light(Beams { reach, power }: Beams, sight: &Reference, world: &World) -> Dif
                 sum += f64::from(power) * (1.0 - share * share).powi(2);
             }
         }
-        Some([f64::from(world.cells.get(x, y)[1]) - sum.min(1.0), sum.min(1.0)])
+        let expected = sum.min(1.0);
+        // Light follows from where the lamps are, so it does not show whether a step was taken.
+        let errors = Errors { result: f64::from(world.cells.get(x, y)[1]) - expected, unchanged: 0.0 };
+        Some(Squares::of(errors, expected))
     })
 }
 
-pub fn check(pattern: &Coupled, before: &World, after: &World, steps: u64) -> Difference {
+pub fn check(pattern: &Coupled, before: &World, after: &World, steps: u64, precision: Precision) -> Difference {
+    if let Some(failure) = Difference::of_non_finite(bytemuck::cast_slice(&after.movers)) {
+        return failure;
+    }
     let (sight, mut cells) = (Reference::new(&before.landscape, pattern.wall_height), before.cells.clone());
     let mut parts = Vec::from_iter(pattern.beams.map(|beams| light(beams, &sight, after)));
     if steps > 0 {
@@ -77,5 +89,5 @@ pub fn check(pattern: &Coupled, before: &World, after: &World, steps: u64) -> Di
     if pattern.beams.is_some() {
         cells.copy_channel(1, &after.cells);
     }
-    Difference::of_all([pattern.stencil.check(&cells, &after.cells, steps)].into_iter().chain(parts))
+    Difference::of_all([pattern.stencil.check(&cells, &after.cells, steps, precision)].into_iter().chain(parts))
 }

@@ -18,7 +18,7 @@ pub use graph::{Graph, Rows};
 pub use hybrid::Split;
 pub use layout::Layout;
 
-use super::{Canonical, Cost, Difference, Gaps, Pattern, Stepper, Unit, gaps, part_as};
+use super::{Canonical, Cost, Difference, Gaps, Pattern, Precision, Repeats, Stepper, TimedBy, Unit, gaps, part_as};
 use crate::error::Result;
 use crate::gpu::Gpu;
 
@@ -190,8 +190,35 @@ impl Pattern for Edges {
         }
     }
 
-    fn check(&self, before: &Vertices, after: &Vertices, steps: u64) -> Difference {
+    fn check(&self, before: &Vertices, after: &Vertices, steps: u64, _: Precision) -> Difference {
         reference::check(self, before, after, steps)
+    }
+
+    fn check_repeats(&self, start: &Vertices, after: &Vertices, repeats: Repeats, _: Precision) -> Difference {
+        match &self.task {
+            Task::Flow(rule) => {
+                reference::check_forced(self, &**rule, start, after, repeats.last_batch.min(self.steps_per_check()))
+            }
+            _ if self.trials.is_empty() => reference::check(self, start, after, u64::MAX),
+            _ => {
+                let source = self.trials[((repeats.total - 1) % self.trials.len() as u64) as usize] as usize;
+                let mut levels = vec![NONE; start.values.len()];
+                levels[source] = 0;
+                reference::check(self, &self.start(levels, [source]), after, u64::MAX)
+            }
+        }
+    }
+
+    fn precision(&self, multiplies: bool) -> Precision {
+        match &self.task {
+            Task::Flow(rule) if !rule.is_exact() => Precision::of_floats(multiplies),
+            Task::Spread(Spread::Distances) => Precision::F32,
+            _ => Precision::Exact,
+        }
+    }
+
+    fn timed_by(&self) -> TimedBy {
+        if let Task::Flow(_) = self.task { TimedBy::Round } else { TimedBy::Run }
     }
 
     fn cost(&self, _: &Vertices, unit: Option<Unit>) -> Cost {

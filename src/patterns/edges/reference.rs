@@ -7,6 +7,13 @@ use rayon::prelude::*;
 
 use super::{Edges, FlowRule, Graph, Inflow, NONE, Spread, Task, Vertices, bit};
 use crate::patterns::Difference;
+use crate::patterns::check::{Errors, differing};
+
+/// The relative L1 error that a flow of floats may have.
+const FLOW_TOLERANCE: f64 = 1e-5;
+/// Near its end a flow's unrest is mostly rounding, so a backend may find it this many times more or less than the
+/// reference does.
+const UNREST_DOUBT: f64 = 4.0;
 
 fn levels(edges: &Edges, start: &Vertices, rounds: u64) -> Vec<u32> {
     let (mut values, lanes) = (start.values.clone(), edges.lanes);
@@ -62,7 +69,8 @@ fn relaxed(graph: &Graph, spread: Spread, old: Vec<u32>) -> Vec<u32> {
     new
 }
 
-fn flowed(edges: &Edges, rule: &dyn FlowRule, old: Vec<u32>, round: u32) -> Vec<u32> {
+/// The values after one round, and the unrest of the most restless lane.
+fn flowed(edges: &Edges, rule: &dyn FlowRule, old: &[u32], round: u32) -> (Vec<u32>, f64) {
     let (graph, lanes, sources) = (&edges.graph, edges.lanes, rule.sources());
     let emitted: Vec<[f32; 2]> =
         (0..old.len()).map(|at| rule.emitted(old[at], graph.outgoing.degree((at / lanes) as u32))).collect();
@@ -76,9 +84,10 @@ fn flowed(edges: &Edges, rule: &dyn FlowRule, old: Vec<u32>, round: u32) -> Vec<
             old[at],
             &Inflow { sum: sum as f32, leak: leaks[lane] as f32, vertex, is_source: sources[lane] == vertex, round },
         )
-        .0
     };
-    (0..old.len()).into_par_iter().map(update).collect()
+    let (new, unrest): (Vec<u32>, Vec<f32>) = (0..old.len()).into_par_iter().map(update).unzip();
+    let in_lane = |lane: usize| unrest[lane..].iter().step_by(lanes).map(|&unrest| f64::from(unrest)).sum::<f64>();
+    (new, (0..lanes).map(in_lane).fold(0.0, f64::max))
 }
 
 fn wedges(graph: &Graph, start: &Vertices, rounds: u64) -> Vec<u32> {
@@ -100,24 +109,62 @@ fn wedges(graph: &Graph, start: &Vertices, rounds: u64) -> Vec<u32> {
     values
 }
 
-pub fn check(edges: &Edges, before: &Vertices, after: &Vertices, steps: u64) -> Difference {
-    let (graph, old) = (&*edges.graph, before.values.clone());
-    let expected = match &edges.task {
-        Task::Spread(Spread::Levels) => levels(edges, before, steps),
-        &Task::Spread(spread) if after.has_ended() => settled(graph, spread, &old),
-        &Task::Spread(spread) => (0..steps).fold(old, |values, _| relaxed(graph, spread, values)),
-        Task::Flow(rule) => {
-            (before.round..after.round).fold(old, |values, round| flowed(edges, &**rule, values, round))
-        }
-        Task::Wedges => wedges(graph, before, steps),
+fn compare(edges: &Edges, expected: &[u32], before: &Vertices, after: &Vertices) -> Difference {
+    let errors = |error_in: &dyn Fn(&[u32]) -> f64| Errors {
+        result: error_in(&after.values),
+        unchanged: error_in(&before.values),
     };
-    let pairs = expected.iter().zip(&after.values);
-    if matches!(&edges.task, Task::Flow(rule) if !rule.is_exact()) {
-        let real = |bits: &u32| f64::from(f32::from_bits(*bits));
-        let error = pairs.map(|(expected, got)| (real(expected) - real(got)).abs()).sum::<f64>()
-            / expected.iter().map(real).sum::<f64>();
-        return Difference { error, tolerance: 1e-5, measure: "relative L1 error", sampled: false };
+    let in_floats = matches!(&edges.task, Task::Flow(rule) if !rule.is_exact());
+    if !in_floats || after.values.len() != expected.len() {
+        return Difference::new("values that differ", errors(&|values| differing(expected, values)), 0.0);
     }
-    let wrong = pairs.filter(|(expected, got)| expected != got).count();
-    Difference { error: wrong as f64, tolerance: 0.0, measure: "values that differ", sampled: false }
+    let real = |bits: &u32| f64::from(f32::from_bits(*bits));
+    let total: f64 = expected.iter().map(real).sum();
+    let relative_l1 = |values: &[u32]| {
+        expected.iter().zip(values).map(|(expected, got)| (real(expected) - real(got)).abs()).sum::<f64>() / total
+    };
+    Difference::new("relative L1 error", errors(&relative_l1), FLOW_TOLERANCE)
+}
+
+/// Holds `after` against so many `rounds` of a flow, taken whether or not it has ended.
+pub fn check_forced(edges: &Edges, rule: &dyn FlowRule, start: &Vertices, after: &Vertices, rounds: u64) -> Difference {
+    let mut values = start.values.clone();
+    for taken in 0..rounds as u32 {
+        values = flowed(edges, rule, &values, start.round.wrapping_add(taken)).0;
+    }
+    compare(edges, &values, start, after)
+}
+
+/// The reference takes `steps` rounds, or ends by its own unrest. It follows the backend only where that is in doubt.
+fn check_flow(edges: &Edges, rule: &dyn FlowRule, before: &Vertices, after: &Vertices, steps: u64) -> Difference {
+    let (calm, most_rounds) = rule.ending();
+    let doubt = if rule.is_exact() { 1.0 } else { UNREST_DOUBT };
+    let mut values = before.values.clone();
+    let mut round = before.round;
+    let mut ended = before.has_ended();
+    while !ended && u64::from(round.wrapping_sub(before.round)) < steps {
+        let unrest;
+        (values, unrest) = flowed(edges, rule, &values, round);
+        round = round.wrapping_add(1);
+        let backend_ended_here = after.has_ended() && after.round == round;
+        let threshold = if backend_ended_here { f64::from(calm) * doubt } else { f64::from(calm) / doubt };
+        ended = unrest < threshold || round >= most_rounds;
+    }
+    let rounds_off = round.abs_diff(after.round).max(u32::from(ended != after.has_ended()));
+    let miscounted = Difference::of_faults("rounds too few or too many", rounds_off as usize);
+    miscounted.unwrap_or_else(|| compare(edges, &values, before, after))
+}
+
+pub fn check(edges: &Edges, before: &Vertices, after: &Vertices, steps: u64) -> Difference {
+    let graph = &*edges.graph;
+    // A backend that says it has ended is held against the true end.
+    let rounds = if after.has_ended() { u64::MAX } else { steps };
+    let expected = match &edges.task {
+        Task::Flow(rule) => return check_flow(edges, &**rule, before, after, steps),
+        Task::Spread(Spread::Levels) => levels(edges, before, rounds),
+        &Task::Spread(spread) if rounds == u64::MAX => settled(graph, spread, &before.values),
+        &Task::Spread(spread) => (0..rounds).fold(before.values.clone(), |values, _| relaxed(graph, spread, values)),
+        Task::Wedges => wedges(graph, before, rounds),
+    };
+    compare(edges, &expected, before, after)
 }

@@ -14,7 +14,7 @@ pub use device::DeviceBodies;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use tree::Tree;
 
-use super::{Canonical, Cost, Difference, Gaps, Pattern, Stepper, Unit, part_as};
+use super::{Canonical, Cost, Difference, Gaps, Pattern, Precision, Stepper, Unit, part_as};
 use crate::error::Result;
 use crate::gpu::Gpu;
 
@@ -112,8 +112,12 @@ impl Pattern for Far {
         1
     }
 
-    fn check(&self, before: &Bodies, after: &Bodies, steps: u64) -> Difference {
+    fn check(&self, before: &Bodies, after: &Bodies, steps: u64, _: Precision) -> Difference {
         reference::check(self, before, after, steps)
+    }
+
+    fn precision(&self, multiplies: bool) -> Precision {
+        Precision::of_floats(multiplies)
     }
 
     fn cost(&self, state: &Bodies, unit: Option<Unit>) -> Cost {

@@ -4,7 +4,8 @@ use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
 use super::{Bodies, Far};
-use crate::patterns::{Difference, sample};
+use crate::patterns::Difference;
+use crate::patterns::check::{Errors, Squares, sample};
 
 /// Pairs that one check may cost, and the fewest bodies that it follows.
 const BUDGET: usize = 200_000_000;
@@ -30,33 +31,45 @@ fn followed(far: &Far) -> Vec<usize> {
     sample(far.count as usize, (BUDGET / far.count as usize).max(FEWEST))
 }
 
-/// The relative L2 error and the median relative error of the accelerations.
-fn compare(ids: &[usize], bodies: &Bodies, exact: &[DVec3]) -> [f64; 2] {
-    let terms =
-        || ids.iter().zip(exact).map(|(&id, &exact)| [vector(&bodies.pulls[id]).distance(exact), exact.length()]);
-    let mut each: Vec<f64> = terms().map(|term| Difference::relative_l2([term])).collect();
-    [Difference::relative_l2(terms()), *each.select_nth_unstable_by(ids.len() / 2, f64::total_cmp).1]
+/// The relative L2 error and the median relative error of the accelerations. They follow from the positions, so they do
+/// not show whether a step was taken.
+fn force_errors(ids: &[usize], bodies: &Bodies, exact: &[DVec3]) -> [Errors; 2] {
+    let term = |(&id, &exact): (&usize, &DVec3)| {
+        Squares::of(Errors { result: vector(&bodies.pulls[id]).distance(exact), unchanged: 0.0 }, exact.length())
+    };
+    let terms = || ids.iter().zip(exact).map(term);
+    let mut each: Vec<Errors> = terms().map(Squares::relative).collect();
+    let median = *each.select_nth_unstable_by(ids.len() / 2, |a, b| a.result.total_cmp(&b.result)).1;
+    [terms().sum::<Squares>().relative(), median]
 }
 
 pub fn check(far: &Far, before: &Bodies, after: &Bodies, steps: u64) -> Difference {
-    let (ids, dt) = (followed(far), f64::from(far.dt) * steps as f64);
+    let vectors = [&after.positions, &after.velocities];
+    if let Some(failure) = vectors.into_iter().find_map(|values| Difference::of_non_finite(values.as_flattened())) {
+        return failure;
+    }
+    let ids = followed(far);
+    let dt = f64::from(far.dt) * steps as f64;
     let [first, last] =
         [before, after].map(|bodies| ids.par_iter().map(|&id| acceleration(far, bodies, id)).collect::<Vec<_>>());
-    let change_error = |from: &[[f32; 4]], to: &[[f32; 4]], change: &dyn Fn(usize) -> DVec3| {
-        Difference::relative_l2(ids.iter().enumerate().map(|(k, &id)| {
-            let (from, to) = (vector(&from[id]), vector(&to[id]));
-            [to.distance(from + change(k)), change(k).length() + ROUNDING * from.length()]
-        }))
+    let change_errors = |from: &[[f32; 4]], to: &[[f32; 4]], change: &dyn Fn(usize) -> DVec3| {
+        let terms = ids.iter().enumerate().map(|(k, &id)| {
+            let start = vector(&from[id]);
+            let errors = Errors { result: vector(&to[id]).distance(start + change(k)), unchanged: change(k).length() };
+            Squares::of(errors, change(k).length() + ROUNDING * start.length())
+        });
+        terms.sum::<Squares>().relative()
     };
     let drift = |k: usize| dt * (vector(&before.velocities[ids[k]]) + dt / 2.0 * first[k]);
     let kick = |k: usize| dt / 2.0 * (first[k] + last[k]);
-    let [all, median] = compare(&ids, after, &last);
+    let [all, median] = force_errors(&ids, after, &last);
+    let moves = change_errors(&before.positions, &after.positions, &drift);
+    let kicks = change_errors(&before.velocities, &after.velocities, &kick);
     let parts = [
-        (all, 2e-3, "relative L2 error of the forces"),
-        (median, 1e-3, "median relative error of a force"),
-        (change_error(&before.positions, &after.positions, &drift), 1e-3, "relative L2 error of a move"),
-        (change_error(&before.velocities, &after.velocities, &kick), 2e-3, "relative L2 error of a kick"),
+        Difference::new("relative L2 error of the forces", all, 2e-3),
+        Difference::new("median relative error of a force", median, 1e-3),
+        Difference::new("relative L2 error of a move", moves, 1e-3),
+        Difference::new("relative L2 error of a kick", kicks, 2e-3),
     ];
-    let sampled = ids.len() < far.count as usize;
-    Difference::of_all(parts.map(|(error, tolerance, measure)| Difference { error, tolerance, measure, sampled }))
+    Difference::of_all(parts).on_sample(ids.len() < far.count as usize)
 }

@@ -107,7 +107,7 @@ impl Tree {
         let (mut tree, first_tile, mut terms) = (Self::default(), Shape::of(far.count).first_tile as usize, [0; 2]);
         tree.sort(positions);
         tree.build(far, positions);
-        let followed = crate::patterns::sample(positions.len(), 256);
+        let followed = crate::patterns::check::sample(positions.len(), 256);
         for point in followed.iter().map(|&id| Vec3::from_slice(&positions[id])) {
             let mut open = vec![0];
             while let Some(node) = open.pop() {

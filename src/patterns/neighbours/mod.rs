@@ -21,7 +21,7 @@ pub use skin::Upkeep;
 pub use space::{Boundary, Space};
 pub use state::{BINS, DeviceParticles, Edit, Particles, Stir, Structure, Totals};
 
-use super::{Cost, Difference, Gaps, Pattern, Stepper, Unit};
+use super::{Cost, Difference, Gaps, Pattern, Precision, Stepper, Unit};
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
 
@@ -152,8 +152,13 @@ impl<R: PairRule> Pattern for Neighbours<R> {
         if R::CONSERVATIVE { reference::steps_per_check(self.count) } else { 1 }
     }
 
-    fn check(&self, before: &Particles, after: &Particles, steps: u64) -> Difference {
+    fn check(&self, before: &Particles, after: &Particles, steps: u64, _: Precision) -> Difference {
         reference::check(self, before, after, steps)
+    }
+
+    /// Matrix multiplies only find the candidates. Forces are in plain f32 on every backend.
+    fn precision(&self, _: bool) -> Precision {
+        Precision::F32
     }
 
     /// A step without a search, and with no skin.

@@ -4,7 +4,8 @@ use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
 use super::{Body, Boundary, Neighbours, Pair, PairRule, Particles, Reach, Vector};
-use crate::patterns::{Difference, sample};
+use crate::patterns::Difference;
+use crate::patterns::check::{Errors, Squares, sample};
 use crate::random::{jitter, scramble};
 
 /// Pair visits that one check may cost.
@@ -135,6 +136,10 @@ pub fn steps_per_check(count: u32) -> u64 {
 /// Follows every particle if that is affordable. Otherwise follows a sample for one step, taking the new positions of
 /// their neighbours from `after`. The neighbour sets in `after` must be exact.
 pub fn check<R: PairRule>(world: &Neighbours<R>, before: &Particles, after: &Particles, steps: u64) -> Difference {
+    let vectors = [&after.positions, &after.velocities];
+    if let Some(failure) = vectors.into_iter().find_map(|values| Difference::of_non_finite(values.as_flattened())) {
+        return failure;
+    }
     let count = before.positions.len();
     let sampled = steps == 1 && 3 * (count as u64).pow(2) > BUDGET;
     let followed = sample(count, if sampled { (BUDGET / (3 * count as u64)).clamp(8, SAMPLE) as usize } else { count });
@@ -142,16 +147,17 @@ pub fn check<R: PairRule>(world: &Neighbours<R>, before: &Particles, after: &Par
     let resolution =
         |own: usize| f64::from(f32::EPSILON) * got.positions[own].abs().max(world.space.size.as_dvec3()).max_element();
     let wrong = followed.par_iter().filter(|&&own| !got.has_right_neighbours(own, resolution(own))).count();
-    if wrong > 0 {
-        return Difference { error: wrong as f64, tolerance: 0.0, measure: "particles with wrong neighbours", sampled };
+    if let Some(failure) = Difference::of_faults("particles with wrong neighbours", wrong) {
+        return failure.on_sample(sampled);
     }
 
     // Within a radius neighbours are mutual, and that can be checked of every particle however many there are.
     let balance = |sum: u32, (id, &[count, fingerprints]): (u32, &[u32; 2])| {
         sum.wrapping_add(fingerprints).wrapping_sub(count.wrapping_mul(scramble(id)))
     };
-    if !matches!(world.reach, Reach::Nearest { .. }) && (0..).zip(&after.census).fold(0, balance) != 0 {
-        return Difference { error: 1.0, tolerance: 0.0, measure: "neighbours that are not mutual", sampled: false };
+    let one_sided = !matches!(world.reach, Reach::Nearest { .. }) && (0..).zip(&after.census).fold(0, balance) != 0;
+    if let Some(failure) = Difference::of_faults("neighbours that are not mutual", one_sided.into()) {
+        return failure;
     }
 
     let forces_in = |state: &Exact<R>| followed.par_iter().map(|&own| state.force(own)).collect::<Vec<_>>();
@@ -175,16 +181,19 @@ pub fn check<R: PairRule>(world: &Neighbours<R>, before: &Particles, after: &Par
     }
 
     // Velocities show wrong forces. Positions are held to the same scale, less what f32 cannot resolve in this box.
-    let (mut error, mut change) = (0.0, 0.0);
-    for (&own, (_, magnitudes)) in followed.iter().zip(&forces) {
-        let astray = got.shortest(got.positions[own] - exact.positions[own]).length();
-        let astray = (astray - 4.0 * resolution(own) * steps as f64).max(0.0) / (dt * steps as f64);
-        error += got.velocities[own].distance_squared(exact.velocities[own]) + astray * astray;
-        let start = Vec3::from_slice(&before.velocities[own]).as_dvec3();
-        change += exact.velocities[own].distance_squared(start) + 1e-4 * start.length_squared();
+    let start = Exact::new(world, before);
+    let term = |(&own, &(_, magnitudes)): (&usize, &(DVec3, f64))| {
+        let error_in = |state: &Exact<R>| {
+            let astray = state.shortest(state.positions[own] - exact.positions[own]).length();
+            let astray = (astray - 4.0 * resolution(own) * steps as f64).max(0.0) / (dt * steps as f64);
+            state.velocities[own].distance(exact.velocities[own]).hypot(if steps == 0 { 0.0 } else { astray })
+        };
+        let change = exact.velocities[own].distance(start.velocities[own]);
         // On a lattice at rest the forces cancel, and only their size can give a scale.
-        change += (0.03 * magnitudes * dt / exact.mass(own)).powi(2);
-    }
-    let error = if error == 0.0 { 0.0 } else { (error / change).sqrt() };
-    Difference { error, tolerance: 2e-3, measure: "relative error in the change of velocity", sampled }
+        let cancelled = 0.03 * magnitudes * dt / exact.mass(own);
+        let size = change.hypot(0.01 * start.velocities[own].length()).hypot(cancelled);
+        Squares::of(Errors { result: error_in(&got), unchanged: error_in(&start) }, size)
+    };
+    let squares: Squares = followed.iter().zip(&forces).map(term).sum();
+    Difference::new("relative error in the change of velocity", squares.relative(), 2e-3).on_sample(sampled)
 }

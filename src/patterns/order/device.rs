@@ -46,8 +46,8 @@ pub trait Job: Send {
         1
     }
 
-    /// For a job that changes its values: gives it a copy of them, which it only reads.
-    fn keep_input(&mut self, _input: &Array) -> Result<()> {
+    /// For a job that changes its values and results: gives it a copy of each, which it only reads.
+    fn keep_input(&mut self, _values: &Array, _results: &Array) -> Result<()> {
         Ok(())
     }
 
@@ -112,9 +112,13 @@ impl Stepper<Order> for Device {
 
     fn repeat(&mut self, runs: u64) -> Result<Option<(Progress, Duration)>> {
         if self.steps > 1 && !self.kept {
-            let input = self.gpu.array::<u32>("input", self.state.values.bytes() as usize / 4)?;
-            self.timeline.run(|pass| pass.copy(&self.state.values, &input))?;
-            self.job.keep_input(&input)?;
+            let mut copy_of = |array: &Array| {
+                let copy = self.gpu.array::<u32>("input", array.bytes() as usize / 4)?;
+                self.timeline.run(|pass| pass.copy(array, &copy)).map(|()| copy)
+            };
+            let values = copy_of(&self.state.values)?;
+            let results = copy_of(&self.state.results)?;
+            self.job.keep_input(&values, &results)?;
             self.kept = true;
         }
         let start = Instant::now();

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 pub use device::DeviceColumn;
 
-use super::{Backend, Canonical, Cost, Difference, Gaps, Pattern, Stepper, Unit, gaps, part_as};
+use super::{Backend, Canonical, Cost, Difference, Gaps, Pattern, Precision, Stepper, TimedBy, Unit, gaps, part_as};
 use crate::error::{Error, Result};
 use crate::gpu::{Gpu, Number};
 
@@ -77,6 +77,10 @@ impl Canonical for Column {
 impl Order {
     pub fn steps(&self) -> u32 {
         if let Task::Sort { .. } = self.task { SORT_STEPS } else { 1 }
+    }
+
+    fn adds_floats(&self) -> bool {
+        self.number == Number::F32 && matches!(self.task, Task::Sum | Task::Scan)
     }
 
     fn result_count(&self) -> u32 {
@@ -157,8 +161,16 @@ impl Pattern for Order {
         self.steps().into()
     }
 
-    fn check(&self, before: &Column, after: &Column, steps: u64) -> Difference {
+    fn check(&self, before: &Column, after: &Column, steps: u64, _: Precision) -> Difference {
         reference::check(self, before, after, (before.step + steps as u32).min(self.steps()))
+    }
+
+    fn precision(&self, multiplies: bool) -> Precision {
+        if self.adds_floats() { Precision::of_floats(multiplies) } else { Precision::Exact }
+    }
+
+    fn timed_by(&self) -> TimedBy {
+        TimedBy::Run
     }
 
     fn cost(&self, _: &Column, unit: Option<Unit>) -> Cost {
@@ -180,8 +192,7 @@ impl Pattern for Order {
     fn gaps(&self, states: [&Column; 2]) -> Gaps {
         let sorts = matches!(self.task, Task::Sort { .. });
         let [first, second] = states.map(|column| if sorts { &*column.values } else { &column.results });
-        let are_floats = self.number == Number::F32 && matches!(self.task, Task::Sum | Task::Scan);
-        let gaps = first.iter().zip(second).map(|(&a, &b)| gaps::between([a, b], are_floats));
+        let gaps = first.iter().zip(second).map(|(&a, &b)| gaps::between([a, b], self.adds_floats()));
         Gaps::in_rows("the relative difference of a result, in order", gaps)
     }
 }

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use super::{Column, Order, SORT_STEPS, Task};
 use crate::gpu::Number;
 use crate::patterns::Difference;
+use crate::patterns::check::{Errors, differing};
 
 /// A float sum, or any prefix sum, is within this share of the sum of all magnitudes.
 const SUM_TOLERANCE: f64 = 1e-5;
@@ -37,54 +38,60 @@ fn float_error(values: &[u32], got: &[u32]) -> f64 {
     sums.skip(values.len() + 1 - got.len()).zip(got).map(error).fold(0.0, f64::max)
 }
 
+/// The values and the results that `step` passes of a stable radix sort leave.
+fn sorted(order: &Order, before: &Column, step: u32) -> (Vec<u32>, Vec<u32>) {
+    let mut pairs: Vec<(u32, u32)> = before.values.iter().copied().zip(0..).collect();
+    if step == SORT_STEPS {
+        pairs.par_sort_by(|a, b| compare(order.number, a.0, b.0));
+    } else {
+        pairs.par_sort_by_key(|&(value, _)| order.number.ordered(value) << (32 - 8 * step));
+    }
+    let values = pairs.iter().map(|&(value, _)| value).collect();
+    let carried = pairs.iter().filter_map(|&(_, from)| before.results.get(from as usize).copied()).collect();
+    (values, carried)
+}
+
 /// Holds `after` against the state at `step`.
 pub fn check(order: &Order, before: &Column, after: &Column, step: u32) -> Difference {
-    let (number, values) = (order.number, &before.values[..]);
-    let by_value = |&a: &u32, &b: &u32| compare(number, values[a as usize], values[b as usize]);
-    let differing =
-        |expected: &[u32], got: &[u32]| expected.iter().zip(got).filter(|(expected, got)| expected != got).count();
+    let values = &before.values[..];
+    let by_value = |&a: &u32, &b: &u32| compare(order.number, values[a as usize], values[b as usize]);
+    let errors = |error_in: &dyn Fn(&Column) -> f64| Errors { result: error_in(after), unchanged: error_in(before) };
+    let exactly = |error_in: &dyn Fn(&Column) -> f64| Difference::new("items that differ", errors(error_in), 0.0);
+    let results_are = |expected: &[u32]| exactly(&|state| differing(expected, &state.results));
     let prefixes = || {
         values.iter().scan(0u32, |sum, &value| {
             *sum = sum.wrapping_add(value);
             Some(*sum)
         })
     };
-    let mut sampled = false;
-    let wrong = match order.task {
-        _ if step == before.step => usize::from(before != after),
-        Task::Sum | Task::Scan if number == Number::F32 => {
-            let measure = "error over the sum of magnitudes";
-            return Difference {
-                error: float_error(values, &after.results),
-                tolerance: SUM_TOLERANCE,
-                measure,
-                sampled,
-            };
+    if let Some(failure) = Difference::of_faults("missing results", before.results.len().abs_diff(after.results.len()))
+    {
+        return failure;
+    }
+    match order.task {
+        _ if step == before.step => exactly(&|state| f64::from(state != before)),
+        _ if order.adds_floats() => {
+            let errors = errors(&|state| float_error(values, &state.results));
+            Difference::new("error over the sum of magnitudes", errors, SUM_TOLERANCE)
         }
-        Task::Sum => differing(&[prefixes().last().unwrap_or(0)], &after.results),
-        Task::Scan => differing(&prefixes().collect::<Vec<_>>(), &after.results),
+        Task::Sum => results_are(&[prefixes().last().unwrap_or(0)]),
+        Task::Scan => results_are(&prefixes().collect::<Vec<_>>()),
         Task::MinMax => {
             let ends = [(0..order.count).min_by(by_value), (0..order.count).rev().max_by(by_value)];
-            differing(&ends.into_iter().flatten().collect::<Vec<_>>(), &after.results)
+            results_are(&ends.into_iter().flatten().collect::<Vec<_>>())
         }
         Task::Sort { .. } => {
-            let mut pairs: Vec<(u32, u32)> = values.iter().copied().zip(0..).collect();
-            if step == SORT_STEPS {
-                pairs.par_sort_by(|a, b| compare(number, a.0, b.0));
-            } else {
-                pairs.par_sort_by_key(|pair| number.ordered(pair.0) << (32 - 8 * step));
-            }
-            let carried: Vec<u32> =
-                pairs.iter().filter_map(|pair| before.results.get(pair.1 as usize).copied()).collect();
-            differing(&pairs.iter().map(|pair| pair.0).collect::<Vec<_>>(), &after.values)
-                + differing(&carried, &after.results)
+            let (values, carried) = sorted(order, before, step);
+            exactly(&|state| differing(&values, &state.values) + differing(&carried, &state.results))
         }
         Task::RangeMin => {
             let cost: u64 = before.queries.iter().map(|[first, last]| u64::from(last - first + 1)).sum();
-            sampled = cost > BUDGET;
-            let answers = before.queries.par_iter().zip(&after.results).step_by(cost.div_ceil(BUDGET).max(1) as usize);
-            answers.filter(|&(&[first, last], &got)| (first..=last).min_by(by_value) != Some(got)).count()
+            let stride = cost.div_ceil(BUDGET).max(1) as usize;
+            let followed = before.queries.par_iter().step_by(stride);
+            let minima = followed.filter_map(|&[first, last]| (first..=last).min_by(by_value));
+            let expected: Vec<u32> = minima.collect();
+            let answers = |state: &Column| Vec::from_iter(state.results.iter().copied().step_by(stride));
+            exactly(&|state| differing(&expected, &answers(state))).on_sample(stride > 1)
         }
-    };
-    Difference { error: wrong as f64, tolerance: 0.0, measure: "items that differ", sampled }
+    }
 }

@@ -63,8 +63,8 @@ impl Job for Sort {
         if let Ranker::Rays(_) = self.ranker { self.count.div_ceil(SLAB).max(1) } else { 1 }
     }
 
-    fn keep_input(&mut self, input: &Array) -> Result<()> {
-        self.sorter.add_source(input)?;
+    fn keep_input(&mut self, values: &Array, results: &Array) -> Result<()> {
+        self.sorter.add_source(values, results)?;
         self.bind_sides()
     }
 

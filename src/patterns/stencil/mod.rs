@@ -27,7 +27,7 @@ use layout::Layout;
 pub use rule::{Counts, FieldRule, MOST_CHANNELS, Rule};
 pub use weights::Weights;
 
-use super::{Cost, Difference, Gaps, Pattern, Stepper, Unit};
+use super::{Cost, Difference, Gaps, Pattern, Precision, Stepper, Unit};
 use crate::error::Result;
 use crate::gpu::Gpu;
 
@@ -111,8 +111,16 @@ impl Pattern for Stencil {
         reference::steps_per_check(self)
     }
 
-    fn check(&self, before: &Cells, after: &Cells, steps: u64) -> Difference {
-        reference::check(self, before, after, steps)
+    fn check(&self, before: &Cells, after: &Cells, steps: u64, precision: Precision) -> Difference {
+        reference::check(self, before, after, steps, precision)
+    }
+
+    fn precision(&self, multiplies: bool) -> Precision {
+        match self.rule {
+            Rule::Counts(_) => Precision::Exact,
+            Rule::Field(_) if multiplies && !self.split => Precision::F16,
+            Rule::Field(_) => Precision::of_floats(multiplies),
+        }
     }
 
     fn cost(&self, state: &Cells, unit: Option<Unit>) -> Cost {

@@ -3,7 +3,8 @@
 use rayon::prelude::*;
 
 use super::{Cells, Counts, FieldRule, MOST_CHANNELS, Rule, Stencil};
-use crate::patterns::Difference;
+use crate::patterns::check::{Errors, Squares};
+use crate::patterns::{Difference, Precision};
 use crate::random::Stream;
 
 /// Neighbour visits that one check may cost.
@@ -11,11 +12,31 @@ const BUDGET: u64 = 400_000_000;
 /// The side of a sampled window, and the most windows in a sample.
 const WINDOW: u32 = 48;
 const WINDOWS: u64 = 64;
-/// The relative error that f16 operands may leave in a step of a field.
-const FIELD_TOLERANCE: f64 = 1e-3;
+/// A sum of more terms than this is allowed an error in proportion.
+const SHORT_SUM: f64 = 12_000.0;
 
 type Exact = [f64; MOST_CHANNELS];
-type Terms = [[f64; 2]; MOST_CHANNELS];
+
+/// What rounding may leave in a step of a field.
+#[derive(Clone, Copy)]
+struct Allowance {
+    /// Relative L2.
+    tolerance: f64,
+    /// A fainter cell is measured against this value instead, since the type keeps fewer of its digits.
+    faintest: f64,
+}
+
+impl Allowance {
+    fn of(precision: Precision, stencil: &Stencil) -> Self {
+        // The rounding of sums in f32 adds up over the terms of a very wide kernel.
+        let length = (f64::from(stencil.weights.support()) / SHORT_SUM).max(1.0);
+        match precision {
+            Precision::Exact | Precision::F32 => Self { tolerance: 2e-5 * length, faintest: 1e-30 },
+            Precision::Split => Self { tolerance: 4e-5 * length, faintest: 1e-6 },
+            Precision::F16 => Self { tolerance: 1e-3, faintest: 1e-4 },
+        }
+    }
+}
 
 /// A rectangle of the world, which may hang over its edges.
 struct Patch<T> {
@@ -59,7 +80,7 @@ fn neighbourhood(stencil: &Stencil) -> Vec<(i64, i64, f64)> {
 }
 
 /// The number of cells in `got` that are not what `steps` steps make of `before`.
-fn wrong_cells(stencil: &Stencil, rule: &Counts, before: &Cells, got: &Patch<Exact>, steps: u64) -> usize {
+fn wrong_cells(stencil: &Stencil, rule: &Counts, before: &Cells, got: &Patch<Exact>, steps: u64) -> Errors {
     let (radius, mut offsets) = (i64::from(stencil.weights.radius()), neighbourhood(stencil));
     offsets.retain(|&(dx, dy, _)| (dx, dy) != (0, 0));
     let mut patch = got.grown(radius * steps as i64, |x, y| read(stencil, before, x, y)[0] as u8);
@@ -74,38 +95,55 @@ fn wrong_cells(stencil: &Stencil, rule: &Counts, before: &Cells, got: &Patch<Exa
             }
         });
     }
-    patch.cells.iter().zip(&got.cells).filter(|&(&expected, got)| f64::from(expected) != got[0]).count()
+    let wrong_in = |state: &Patch<Exact>| {
+        patch.cells.iter().zip(&state.cells).filter(|&(&expected, cell)| f64::from(expected) != cell[0]).count() as f64
+    };
+    Errors { result: wrong_in(got), unchanged: wrong_in(&got.grown(0, |x, y| read(stencil, before, x, y))) }
 }
 
-/// For each channel, the squared error of `got` after at most one step, and the squared size of the cells before and after it.
+/// For each channel, the squared errors of `got` after at most one step.
 ///
 /// Cells whose sum lies within the tolerance of a jump in the rule are left out: either side of it is right.
-fn field_error(stencil: &Stencil, rule: &dyn FieldRule, before: &Cells, got: &Patch<Exact>, steps: u64) -> Terms {
+fn field_errors(
+    stencil: &Stencil,
+    rule: &dyn FieldRule,
+    before: &Cells,
+    got: &Patch<Exact>,
+    steps: u64,
+    allowance: Allowance,
+) -> [Squares; MOST_CHANNELS] {
     let offsets = neighbourhood(stencil);
     let start = got.grown(stencil.weights.radius().into(), |x, y| read(stencil, before, x, y));
-    let squared = |of: &dyn Fn(usize) -> f64| (0..MOST_CHANNELS).map(|channel| of(channel).powi(2)).sum::<f64>();
     let terms = got.grown(0, |x, y| {
         let own = start.at(x, y);
-        let sums = offsets.iter().fold(Exact::default(), |sums, (dx, dy, weight)| {
-            let neighbour = start.at(x + dx, y + dy);
-            std::array::from_fn(|channel| sums[channel] + weight * neighbour[channel])
-        });
-        let next = |nudge: f64| if steps == 0 { own } else { rule.exact(own, sums.map(|sum| sum * (1.0 + nudge))) };
-        let [below, expected, above] = [-FIELD_TOLERANCE, 0.0, FIELD_TOLERANCE].map(next);
-        if squared(&|channel| below[channel] + above[channel] - 2.0 * expected[channel])
-            > 25.0 * FIELD_TOLERANCE.powi(2)
-        {
-            return Terms::default();
+        let mut sums = Exact::default();
+        let mut magnitudes = Exact::default();
+        for (dx, dy, weight) in &offsets {
+            for (channel, value) in start.at(x + dx, y + dy).into_iter().enumerate() {
+                sums[channel] += weight * value;
+                magnitudes[channel] += (weight * value).abs();
+            }
+        }
+        let next = |nudge: f64| match steps {
+            0 => own,
+            _ => rule.exact(own, std::array::from_fn(|channel| sums[channel] + nudge * magnitudes[channel])),
+        };
+        let [below, expected, above] = [-allowance.tolerance, 0.0, allowance.tolerance].map(next);
+        let bend = |channel: usize| (below[channel] + above[channel] - 2.0 * expected[channel]).abs();
+        if (0..MOST_CHANNELS).any(|channel| bend(channel) > 5.0 * allowance.tolerance) {
+            return [Squares::default(); MOST_CHANNELS];
         }
         std::array::from_fn(|channel| {
-            [got.at(x, y)[channel] - expected[channel], expected[channel].max(own[channel])].map(|term| term * term)
+            let (expected, own) = (expected[channel], own[channel]);
+            let errors = Errors { result: got.at(x, y)[channel] - expected, unchanged: own - expected };
+            Squares::of(errors, expected.abs().max(own.abs()).max(allowance.faintest))
         })
     });
-    terms.cells.into_iter().fold(Terms::default(), add)
+    by_channel(&terms.cells)
 }
 
-fn add(a: Terms, b: Terms) -> Terms {
-    std::array::from_fn(|channel| [0, 1].map(|k| a[channel][k] + b[channel][k]))
+fn by_channel(terms: &[[Squares; MOST_CHANNELS]]) -> [Squares; MOST_CHANNELS] {
+    std::array::from_fn(|channel| terms.iter().map(|term| term[channel]).sum())
 }
 
 /// The neighbour visits, at most, that following a rectangle for `steps` steps costs.
@@ -143,7 +181,7 @@ fn windows(stencil: &Stencil, before: &Cells, steps: u64) -> Vec<([u32; 2], [u32
     corners.take(count as usize).map(|corner| (corner, size)).collect()
 }
 
-pub fn check(stencil: &Stencil, before: &Cells, after: &Cells, steps: u64) -> Difference {
+pub fn check(stencil: &Stencil, before: &Cells, after: &Cells, steps: u64, precision: Precision) -> Difference {
     let windows = windows(stencil, before, steps);
     let sampled = windows.len() > 1;
     let patches = windows.par_iter().map(|(corner, size)| {
@@ -151,15 +189,19 @@ pub fn check(stencil: &Stencil, before: &Cells, after: &Cells, steps: u64) -> Di
     });
     match &stencil.rule {
         Rule::Counts(rule) => {
-            let wrong: usize = patches.map(|got| wrong_cells(stencil, rule, before, &got, steps)).sum();
-            Difference { error: wrong as f64, tolerance: 0.0, measure: "cells that differ", sampled }
+            let errors = patches.map(|got| wrong_cells(stencil, rule, before, &got, steps)).sum();
+            Difference::new("cells that differ", errors, 0.0).on_sample(sampled)
         }
         Rule::Field(rule) => {
-            let terms: Vec<_> = patches.map(|got| field_error(stencil, &**rule, before, &got, steps)).collect();
-            let channels = terms.into_iter().fold(Terms::default(), add);
-            let errors = channels.map(|terms| Difference::relative_l2([terms.map(f64::sqrt)]).abs());
-            let error = errors.into_iter().max_by(f64::total_cmp).unwrap_or_default();
-            Difference { error, tolerance: FIELD_TOLERANCE, measure: "relative L2 error of a step", sampled }
+            if let Some(failure) = Difference::of_non_finite(bytemuck::cast_slice(&after.words)) {
+                return failure;
+            }
+            let allowance = Allowance::of(precision, stencil);
+            let terms: Vec<_> =
+                patches.map(|got| field_errors(stencil, &**rule, before, &got, steps, allowance)).collect();
+            let [first, second] = by_channel(&terms)
+                .map(|squares| Difference::new("relative L2 error of a step", squares.relative(), allowance.tolerance));
+            first.worst(second).on_sample(sampled)
         }
     }
 }

@@ -132,7 +132,9 @@ fn total(thread: Thread) {
     if thread.local < QUADS {
         leaks[thread.local] = tally.leak;
     }
-    if thread.local == 0u && job.x != IMPORT {
+    if thread.local == 0u && job.x == IMPORT {
+        status.round = job.y;
+    } else if thread.local == 0u {
         var restless = false;
         for (var quad = 0u; quad < QUADS; quad++) {
             restless |= any(reduction[quad].unrest >= Reals(flow.calm));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use egui::{Color32, ColorImage, Image, RichText, TextureHandle, TextureOptions, Ui, vec2};
 
 use super::ask;
-use crate::app::lab::{Comparison, Request};
+use crate::app::lab::{Comparison, Errand};
 use crate::app::theme;
 use crate::app::worker::{Status, Worker};
 use crate::measure::units::grouped;
@@ -34,14 +34,14 @@ impl Map {
             );
             ui.label(theme::small("against"));
             for &backend in Backend::ALL {
-                let chosen = comparison.is_some_and(|comparison| comparison.rival == backend);
+                let chosen = status.findings.errand == Some(Errand::Compare(backend));
                 let ink = if chosen { theme::TEXT } else { theme::backend(backend) };
                 if ui.selectable_label(chosen, RichText::new(backend.name()).color(ink)).clicked() {
-                    ask(worker, Request::Compare(Some(backend)));
+                    ask(worker, Errand::Compare(backend));
                 }
             }
         });
-        let Some(Comparison { steps, gaps, .. }) = comparison else { return };
+        let Some(Comparison { steps, gaps }) = comparison else { return };
         self.0.take_if(|shown| !Arc::ptr_eq(&shown.0, gaps));
         let (_, texture) = self.0.get_or_insert_with(|| {
             let pixels = gaps.map.iter().map(|gap| gap.map_or(theme::STAGE, colour)).collect();

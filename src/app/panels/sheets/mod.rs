@@ -3,15 +3,14 @@
 mod differences;
 mod gallery;
 mod precision;
-mod race;
 mod roofline;
 
 use egui::{Align, Align2, Area, Button, Id, Layout, Order, RichText, ScrollArea, Ui, vec2};
 
 use super::keys::{Action, HELP};
-use crate::app::lab::Request;
+use crate::app::lab::{Errand, Request};
 use crate::app::theme;
-use crate::app::worker::{Command, Status, Worker};
+use crate::app::worker::{Command, Pursuit, Status, Worker};
 use crate::measure::auto::Goal;
 use crate::patterns::Backend;
 
@@ -19,7 +18,6 @@ use crate::patterns::Backend;
 pub enum Sheet {
     Gallery,
     Keys,
-    Race,
     Roofline,
     Precision,
     Differences,
@@ -33,8 +31,24 @@ pub struct Sheets {
     differences: differences::Map,
 }
 
-fn ask(worker: &Worker, request: Request) {
-    worker.send(Command::Lab(request));
+fn ask(worker: &Worker, errand: Errand) {
+    worker.send(Command::Lab(Request::Start(errand)));
+}
+
+/// Says that the sheet's measurement is under way, and offers to cancel it.
+fn progress(ui: &mut Ui, status: &Status, worker: &Worker) {
+    let work = match status.findings.errand {
+        Some(Errand::Ceilings) => "Measuring the ceilings…",
+        Some(Errand::Precision(..)) => "Measuring the errors…",
+        Some(Errand::Compare(_)) if status.findings.comparison.is_none() => "Starting the other backend…",
+        _ => return,
+    };
+    ui.horizontal(|ui| {
+        ui.label(work);
+        if ui.button("Cancel").clicked() {
+            worker.send(Command::Lab(Request::CancelErrand));
+        }
+    });
 }
 
 fn keys(ui: &mut Ui) {
@@ -57,23 +71,17 @@ fn keys(ui: &mut Ui) {
 impl Sheets {
     /// Opens a sheet, or closes it if it is open.
     pub fn toggle(&mut self, sheet: Sheet, status: &Status, worker: &Worker) {
-        match self.open {
-            Some(Sheet::Race) => ask(worker, Request::Stop),
-            Some(Sheet::Differences) => ask(worker, Request::Compare(None)),
-            _ => {}
-        }
+        worker.send(Command::Lab(Request::CancelErrand));
         if self.open.take() == Some(sheet) {
             return;
         }
         self.open = Some(sheet);
         match sheet {
-            Sheet::Race => ask(worker, Request::Race),
-            Sheet::Roofline if status.findings.ceilings.is_none() => ask(worker, Request::Ceilings),
-            Sheet::Precision if status.findings.study.is_none() => ask(worker, self.precision.request()),
-            Sheet::Differences => ask(
-                worker,
-                Request::Compare(Some(if status.backend == Backend::Gpu { Backend::Cpu } else { Backend::Gpu })),
-            ),
+            Sheet::Roofline if status.findings.ceilings.is_none() => ask(worker, Errand::Ceilings),
+            Sheet::Precision if !self.precision.is_studied(status) => ask(worker, self.precision.errand()),
+            Sheet::Differences => {
+                ask(worker, Errand::Compare(if status.backend == Backend::Gpu { Backend::Cpu } else { Backend::Gpu }))
+            }
             _ => {}
         }
     }
@@ -86,23 +94,23 @@ impl Sheets {
     /// From right to left, or as a menu where there is no room.
     pub fn buttons(&mut self, ui: &mut Ui, status: &Status, worker: &Worker) {
         let mut buttons = |ui: &mut Ui| {
-            for sheet in [Sheet::Differences, Sheet::Precision, Sheet::Roofline, Sheet::Race] {
+            for sheet in [Sheet::Differences, Sheet::Precision, Sheet::Roofline] {
                 let button =
                     Button::new(format!("{sheet:?}")).selected(self.open == Some(sheet)).min_size(vec2(0.0, 26.0));
                 if ui.add(button).on_hover_text(Action::Sheet(sheet).key()).clicked() {
                     self.toggle(sheet, status, worker);
                 }
             }
-            for (goal, name, key) in [(Goal::Energy, "Most frugal", 7), (Goal::Time, "Fastest", 6)] {
-                let choice = status.findings.choice.as_ref().filter(|choice| choice.goal == goal);
-                let label = choice.map_or(name.into(), |choice| format!("{name}: {}", choice.backend));
-                let button = Button::new(label).selected(choice.is_some()).min_size(vec2(0.0, 26.0));
-                if ui.add(button).on_hover_text(format!("{key}: tries each backend, and switches")).clicked() {
-                    ask(worker, Request::Auto(goal));
+            for (goal, name) in [(Goal::Energy, "Least energy"), (Goal::Time, "Fastest")] {
+                let is_pursued = status.pursuit == Some(Pursuit::Best(goal));
+                let button = Button::new(name).selected(is_pursued).min_size(vec2(0.0, 26.0));
+                let tooltip = format!("{}: switches to the scoreboard's winner", Action::Auto(goal).key());
+                if ui.add(button).on_hover_text(tooltip).clicked() {
+                    worker.send(Command::Auto(goal));
                 }
             }
         };
-        if ui.available_width() > 560.0 { buttons(ui) } else { _ = ui.menu_button("Compare", buttons) }
+        if ui.available_width() > 460.0 { buttons(ui) } else { _ = ui.menu_button("Compare", buttons) }
     }
 
     pub fn show(&mut self, ui: &Ui, status: &Status, worker: &Worker) {
@@ -122,6 +130,7 @@ impl Sheets {
                         self.toggle(sheet, status, worker);
                     }
                 });
+                progress(ui, status, worker);
                 ScrollArea::vertical().max_height(room.y).min_scrolled_height(room.y).show(ui, |ui| match sheet {
                     Sheet::Gallery => {
                         if let Some(name) = self.gallery.show(ui, status) {
@@ -130,7 +139,6 @@ impl Sheets {
                         }
                     }
                     Sheet::Keys => keys(ui),
-                    Sheet::Race => race::show(ui, status, worker),
                     Sheet::Roofline => roofline::show(ui, status, room.y),
                     Sheet::Precision => self.precision.show(ui, status, worker, room.y),
                     Sheet::Differences => self.differences.show(ui, status, worker, room.y),

@@ -4,7 +4,7 @@ use egui::Ui;
 use egui_plot::{Line, Points};
 
 use super::ask;
-use crate::app::lab::Request;
+use crate::app::lab::Errand;
 use crate::app::panels::charts::log_plot;
 use crate::app::theme;
 use crate::app::worker::{Status, Worker};
@@ -37,12 +37,16 @@ fn plot(ui: &mut Ui, title: &str, height: f32, points: &[Point], along: fn(&Poin
 }
 
 impl Choices {
-    pub fn request(&self) -> Request {
-        Request::Precision(self.0, self.1)
+    pub fn errand(&self) -> Errand {
+        Errand::Precision(self.0, self.1)
+    }
+
+    pub fn is_studied(&self, status: &Status) -> bool {
+        status.findings.study.as_ref().is_some_and(|&(problem, data, _)| (problem, data) == (self.0, self.1))
     }
 
     pub fn show(&mut self, ui: &mut Ui, status: &Status, worker: &Worker, height: f32) {
-        let before = self.request();
+        let before = self.errand();
         ui.horizontal_wrapped(|ui| {
             Problem::ALL
                 .into_iter()
@@ -50,8 +54,8 @@ impl Choices {
             ui.separator();
             Distribution::ALL.into_iter().for_each(|data| _ = ui.selectable_value(&mut self.1, data, data.name()));
         });
-        if self.request() != before {
-            ask(worker, self.request());
+        if self.errand() != before {
+            ask(worker, self.errand());
         }
         let Some((problem, distribution, study)) = &status.findings.study else { return };
         let ([name, size, step], height) = (problem.words(), (height - 150.0).clamp(140.0, 380.0));

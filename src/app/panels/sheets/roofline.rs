@@ -1,11 +1,13 @@
-//! The running step, and those of the last race, under the machine's ceilings.
+//! The scoreboard's steps under the machine's ceilings.
 
 use egui::{RichText, Ui};
 use egui_plot::{Line, LineStyle, Points};
 
+use crate::app::lab::scoreboard::Entrant;
 use crate::app::panels::charts::log_plot;
 use crate::app::theme;
 use crate::app::worker::Status;
+use crate::measure::bench::Measured;
 use crate::measure::ceilings::{Bound, Placement};
 use crate::measure::units::si;
 use crate::patterns::Backend;
@@ -25,19 +27,17 @@ fn verdict(Placement { bound, share, .. }: Placement) -> String {
 pub fn show(ui: &mut Ui, status: &Status, height: f32) {
     let (findings, running) = (&status.findings, status.backend);
     let Some(both) = &findings.ceilings else { return };
-    let live = findings.audit.zip(status.history.figures.get(&running)).filter(|_| !status.loaded.model.finishes());
-    let live = live.map(|(audit, figures)| (running, audit.cost, figures.step_seconds));
-    let laps = findings.laps.iter().filter(|lap| live.is_none() || lap.0 != running);
-    let laps = laps.filter_map(|(backend, lap)| lap.as_ref().ok().map(|lap| (*backend, lap.cost, lap.seconds)));
+    let own = findings.scoreboard.results().filter(|(entrant, _)| !entrant.split);
+    let counted = own.filter(|(_, Measured { cost, .. })| cost.bytes > 0.0 && cost.flops + cost.product_flops > 0.0);
     let placed =
-        live.into_iter().chain(laps).filter(|step| step.1.bytes > 0.0 && step.1.flops + step.1.product_flops > 0.0);
-    let placed =
-        Vec::from_iter(placed.map(|(backend, cost, seconds)| (backend, both.of(backend).place(cost, seconds))));
+        Vec::from_iter(counted.map(|(Entrant { backend, .. }, measured)| {
+            (backend, both.of(backend).place(measured.cost, measured.seconds))
+        }));
     ui.label(match placed.iter().find(|step| step.0 == running) {
         Some(step) => RichText::new(format!("{running} is {}", verdict(step.1)))
             .font(theme::strong(16.0))
             .color(theme::backend(running)),
-        None => theme::small("Let it run, or race it, to place it"),
+        None => theme::small(format!("{running} is placed once the scoreboard has measured it.")),
     });
 
     let gpu = both.gpu.iter().flat_map(|gpu| {

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::GRAIN;
 use crate::error::Result;
 use crate::patterns::edges::{Edges, FlowRule, Graph, Inflow, Vertices};
-use crate::patterns::{Held, Progress, Stepper, with_simd};
+use crate::patterns::{Held, Pattern, Progress, Stepper, with_simd};
 
 /// Terms that are added in f32 before their sum goes into an f64.
 const RUN: usize = 32;
@@ -21,6 +21,10 @@ pub struct Flow<const LANES: usize> {
     /// By place.
     values: Vec<[u32; LANES]>,
     emitted: Vec<[f32; LANES]>,
+    /// The rounds at the end of each timed batch that a check follows.
+    checked_rounds: u64,
+    /// While rounds are being repeated, the round and the values that those start from.
+    repeated_from: Option<(u32, Vec<[u32; LANES]>)>,
 }
 
 fn added<const LANES: usize>(a: [f64; LANES], b: [f64; LANES]) -> [f64; LANES] {
@@ -37,6 +41,8 @@ impl<const LANES: usize> Flow<LANES> {
             rule: rule.clone(),
             round: state.round,
             going: !state.has_ended(),
+            checked_rounds: edges.steps_per_check(),
+            repeated_from: None,
         }
     }
 
@@ -97,9 +103,17 @@ impl<const LANES: usize> Stepper<Edges> for Flow<LANES> {
         Ok(Progress { finished: !self.going, ..Progress::of(done, None) })
     }
 
+    /// As on the GPU, the last rounds of each batch go back to the start.
     fn repeat(&mut self, runs: u64) -> Result<Option<(Progress, Duration)>> {
+        let (round, values) = self.repeated_from.get_or_insert_with(|| (self.round, self.values.clone())).clone();
+        let checked = runs.min(self.checked_rounds);
         let start = Instant::now();
-        rayon::scope(|_| (0..runs).for_each(|_| self.step()));
+        rayon::scope(|_| {
+            (checked..runs).for_each(|_| self.step());
+            self.round = round;
+            self.values = values;
+            (0..checked).for_each(|_| self.step());
+        });
         Ok(Some((Progress::of(runs, None), start.elapsed())))
     }
 

@@ -1,5 +1,6 @@
 //! Flows on a GPU: in each round the parts make partial sums, one kernel applies the rule, and one totals the lanes.
 
+use std::iter::repeat_n;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -7,9 +8,9 @@ use bytemuck::{Pod, Zeroable};
 
 use super::{DeviceVertices, Prepared};
 use crate::error::Result;
-use crate::gpu::{Array, Kernel, Pass, Shader, Timeline, tuned};
+use crate::gpu::{Array, Kernel, Shader, Timeline, tuned};
 use crate::patterns::edges::{Edges, FlowRule, MOST_LANES, Vertices};
-use crate::patterns::{Held, Progress, Stepper};
+use crate::patterns::{Held, Pattern, Progress, Stepper};
 
 const THREADS: u32 = 256;
 const LONGEST_STRIDE: u64 = 64;
@@ -29,6 +30,7 @@ struct Constants {
 /// What a dispatch is to do: `job.x` in WGSL.
 #[derive(Clone, Copy)]
 enum Mode {
+    /// Reads the canonical values, which are those of round `job.y`.
     Import,
     Round,
     /// A round even after the end, for timing.
@@ -47,6 +49,10 @@ pub struct Flow {
     timeline: Timeline,
     groups: u32,
     going: bool,
+    /// The rounds at the end of each timed batch that a check follows.
+    checked_rounds: u64,
+    /// While rounds are being repeated, the round of the canonical values.
+    repeated_from: Option<u32>,
 }
 
 impl Flow {
@@ -90,22 +96,36 @@ impl Flow {
         }
         let (apply, total, export) = (rounds.kernel("apply")?, rounds.kernel("total")?, rounds.kernel("put_back")?);
         let timeline = Timeline::new(&gpu);
-        let mut flow =
-            Self { prepared, state, gathers, apply, total, export, status, timeline, groups, going: going > 0 };
-        flow.submit(Mode::Import, 1)?;
+        let mut flow = Self {
+            prepared,
+            state,
+            gathers,
+            apply,
+            total,
+            export,
+            status,
+            timeline,
+            groups,
+            going: going > 0,
+            checked_rounds: edges.steps_per_check(),
+            repeated_from: None,
+        };
+        flow.submit([Mode::Import])?;
         Ok(flow)
     }
 
-    fn submit(&mut self, mode: Mode, rounds: u64) -> Result<()> {
-        let job = [mode as u32, 0];
-        let round = |pass: &mut Pass| {
-            if !matches!(mode, Mode::Import) {
-                self.prepared.gather(pass, &self.gathers, &job);
+    fn submit(&mut self, modes: impl IntoIterator<Item = Mode>) -> Result<()> {
+        let canonical_round = self.repeated_from.unwrap_or(self.state.round);
+        let status = self.timeline.run_and_read::<u32>(&self.status, |pass| {
+            for mode in modes {
+                let job = [mode as u32, canonical_round];
+                if !matches!(mode, Mode::Import) {
+                    self.prepared.gather(pass, &self.gathers, &job);
+                }
+                pass.run(&self.apply, self.groups, &job);
+                pass.run(&self.total, 1, &job);
             }
-            pass.run(&self.apply, self.groups, &job);
-            pass.run(&self.total, 1, &job);
-        };
-        let status = self.timeline.run_and_read::<u32>(&self.status, |pass| (0..rounds).for_each(|_| round(pass)))?;
+        })?;
         (self.state.round, self.going) = (status[0], status[1] > 0);
         Ok(())
     }
@@ -122,16 +142,23 @@ impl Stepper<Edges> for Flow {
         let mut done = 0;
         while self.going && done < steps {
             let before = self.state.round;
-            self.submit(Mode::Round, (steps - done).min(LONGEST_STRIDE))?;
+            self.submit(repeat_n(Mode::Round, (steps - done).min(LONGEST_STRIDE) as usize))?;
             done += u64::from(self.state.round.wrapping_sub(before));
         }
         Ok(Progress { finished: !self.going, ..Progress::of(done, self.timeline.stop_clock()) })
     }
 
+    /// Long after its start a flow stands still, and a check would say nothing. So the last rounds of each batch go back
+    /// to the start.
     fn repeat(&mut self, runs: u64) -> Result<Option<(Progress, Duration)>> {
+        if self.repeated_from.is_none() {
+            self.repeated_from = Some(self.put_back()?.round);
+        }
+        let checked = runs.min(self.checked_rounds);
+        let forced = |rounds: u64| repeat_n(Mode::Forced, rounds as usize);
         self.timeline.start_clock();
         let start = Instant::now();
-        self.submit(Mode::Forced, runs)?;
+        self.submit(forced(runs - checked).chain([Mode::Import]).chain(forced(checked)))?;
         Ok(Some((Progress::of(runs, self.timeline.stop_clock()), start.elapsed())))
     }
 
@@ -146,6 +173,6 @@ impl Stepper<Edges> for Flow {
     fn edit(&mut self, &[vertex, value]: &[u32; 2]) -> Result<()> {
         self.put_back()?.clone().values.write(self.prepared.gpu(), vertex as usize, &[value])?;
         self.status.write(self.prepared.gpu(), 1, &[1u32])?;
-        self.submit(Mode::Import, 1)
+        self.submit([Mode::Import])
     }
 }
