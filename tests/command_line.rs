@@ -257,3 +257,50 @@ fn a_run_is_recorded_as_frames_and_never_over_others() {
     assert_eq!(frame(3).unwrap().dimensions(), (33, 21));
     assert!(frame(1).unwrap() != frame(2).unwrap() && frame(4).is_err());
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_backend_with_a_wrong_kernel_is_refused_and_info_says_how_to_show_it() {
+    if backends().len() == 1 {
+        return;
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let shaders = folder.path().join("shaders");
+    assert!(Command::new("cp").arg("-r").arg("shaders").arg(&shaders).status().unwrap().success());
+    let kernel = shaders.join("patterns/order/sums.wgsl");
+    std::fs::write(&kernel, std::fs::read_to_string(&kernel).unwrap().replace("return a + b;", "return a;")).unwrap();
+    let faulty = |arguments: &str| {
+        let mut command = tensoray();
+        command.env("TENSORAY_SHADERS", &shaders).env("XDG_CACHE_HOME", folder.path());
+        with(command, arguments)
+    };
+    assert_eq!(faulty("run sum --backend gpu").status.code(), Some(3));
+    assert_eq!(serde_json::from_slice::<Value>(&faulty("run sum --json").stdout).unwrap()["backend"], "cpu");
+    let info: Value = serde_json::from_slice(&faulty("info --json").stdout).unwrap();
+    assert_eq!(info["backends"][1]["available"], false);
+    let command = info["checks"]["failures"][0]["command"].as_str().unwrap().replace("tensoray ", "");
+    let again = Vec::from_iter(shlex::split(&command).unwrap().into_iter().map(|word| word.replace(' ', "")));
+    assert_eq!(faulty(&again.join(" ")).status.code(), Some(1), "{command}");
+}
+
+#[test]
+#[cfg(unix)]
+fn ffmpeg_is_told_the_codec_and_the_colours_and_its_error_is_passed_on() {
+    use std::os::unix::fs::PermissionsExt;
+    if backends().len() == 1 {
+        return;
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let ffmpeg = folder.path().join("ffmpeg");
+    std::fs::write(&ffmpeg, "#!/bin/sh\necho \"Unknown encoder in $*\" >&2\nexit 1\n").unwrap();
+    std::fs::set_permissions(&ffmpeg, std::fs::Permissions::from_mode(0o755)).unwrap();
+    let mut command = tensoray();
+    command.current_dir(&folder).env("PATH", folder.path());
+    let output = with(command, "run life --backend cpu --set world.size=64 --steps 2 --size 33x21 --record a.mp4");
+    let message = String::from_utf8_lossy(&output.stderr);
+    assert_eq!(output.status.code(), Some(1));
+    assert!(
+        ["Unknown encoder", "-c:v libx264", "-colorspace bt709"].iter().all(|part| message.contains(part)),
+        "{message}"
+    );
+}

@@ -1,5 +1,5 @@
 // Put in front of every shader.
-#if TILE is defined
+#if tiles is defined and tiles != "emulated"
 enable f16;
 enable wgpu_cooperative_matrix;
 #endif
@@ -9,34 +9,31 @@ enable wgpu_ray_query;
 // naga cannot tell that a branch is uniform across a subgroup, and would reject matrix operations under it.
 diagnostic(off, derivative_uniformity);
 
-#if TILE is defined
-alias Left = coop_mat{{ TILE }}x{{ TILE }}<f16, A>;
-alias Right = coop_mat{{ TILE }}x{{ TILE }}<f16, B>;
-alias HalfSums = coop_mat{{ TILE }}x{{ TILE }}<f16, C>;
-alias Sums = coop_mat{{ TILE }}x{{ TILE }}<f32, C>;
-
-// The leading eleven bits, which f16 holds exactly.
-fn high_half(value: vec4<f32>) -> vec4<f32> {
-    return bitcast<vec4<f32>>(bitcast<vec4<u32>>(value) & vec4(0xffffe000u));
-}
-
-// Four f16 from their bits.
-fn as_halves(bits: vec2<u32>) -> vec4<f16> {
-    return vec4(vec2<f16>(unpack2x16float(bits.x)), vec2<f16>(unpack2x16float(bits.y)));
-}
-
-// The lowest four bits as f16, each one (0x3c00) or zero.
-fn bits_as_halves(bits: u32) -> vec4<f16> {
-    return as_halves((((vec2(bits, bits >> 2u) & vec2(3u)) * 0x8001u) & vec2(0x10001u)) * 0x3c00u);
-}
-#endif
-
+// There is no `num_workgroups` here: on Direct3D it is wrong outside the entry point, and zero in an indirect dispatch.
 struct Thread {
     @builtin(workgroup_id) group: vec3<u32>,
-    @builtin(num_workgroups) groups: vec3<u32>,
     @builtin(local_invocation_index) local: u32,
 }
 
+#if sliced
+// A slow GPU takes this kernel's dispatch a slice at a time.
+var<uniform> first_group: u32;
+#endif
+
+// Large dispatches are folded into rows of FOLDED_ROW workgroups, and may run up to a row more than were asked for.
+fn group_index(thread: Thread) -> u32 {
+    return thread.group.y * FOLDED_ROW + thread.group.x{{ " + first_group" if sliced else "" }};
+}
+
+fn thread_index(thread: Thread, workgroup_size: u32) -> u32 {
+    return group_index(thread) * workgroup_size + thread.local;
+}
+
+fn div_ceil(a: u32, b: u32) -> u32 {
+    return (a + b - 1u) / b;
+}
+
+#if has_subgroups
 struct Lane {
     @builtin(subgroup_invocation_id) index: u32,
     @builtin(subgroup_size) count: u32,
@@ -44,20 +41,12 @@ struct Lane {
     @builtin(num_subgroups) subgroups: u32,
 }
 
-// Large dispatches are folded into two dimensions, and may run a few workgroups more than were asked for.
-fn group_index(thread: Thread) -> u32 {
-    return thread.group.y * thread.groups.x + thread.group.x;
-}
-
-fn thread_index(thread: Thread, workgroup_size: u32) -> u32 {
-    return group_index(thread) * workgroup_size + thread.local;
-}
-
 // The subgroup size, as a constant where the adapter has only one.
 fn lanes(lane: Lane) -> u32 {
     return select(lane.count, u32(MOST_LANES), FEWEST_LANES == MOST_LANES);
 }
+#endif
 
-fn div_ceil(a: u32, b: u32) -> u32 {
-    return (a + b - 1u) / b;
-}
+#if tiles is defined
+#include "gpu/tiles/mod.wgsl"
+#endif

@@ -36,7 +36,8 @@ var<workgroup> histogram: array<atomic<u32>, DIGITS * {{ 1 if RANKED else THREAD
 var<workgroup> tally: array<atomic<u32>, DIGITS + 1>;
 var<workgroup> bases: array<u32, DIGITS>;
 var<workgroup> destinations: array<u32, DIGITS>;
-var<workgroup> ordered: array<atomic<u32>, max(BLOCK, DIGITS * THREADS / FEWEST_LANES)>;
+// Without ballots it first serves as a word of bits for each digit of each subgroup.
+var<workgroup> ordered: array<atomic<u32>, max(BLOCK, {{ 0 if BALLOTS or RANKED else 256 * THREADS // FEWEST_LANES }}u)>;
 
 fn digit_of(key: u32) -> u32 {
     return (ordered_key(key) >> job.shift) & (DIGITS - 1u);
@@ -147,7 +148,9 @@ fn scatter_block(block: u32, whole: bool, thread: Thread, lane: Lane) {
 #else
     workgroupBarrier();
     for (var slot = thread.local; slot < DIGITS * subgroups; slot += THREADS) {
+#if not BALLOTS
         atomicStore(&ordered[slot], 0u);
+#endif
         atomicStore(&histogram[slot], 0u);
     }
     workgroupBarrier();

@@ -3,8 +3,12 @@
 
 const THREADS = 256u;
 
-// What the compiler must not know: a number of rounds, or the bits of a thread's number that choose its branch.
-var<immediate> given: u32;
+struct Job {
+    // What the compiler must not know: a number of rounds, or the bits of a thread's number that choose its branch.
+    given: u32,
+}
+
+var<immediate> job: Job;
 var<storage, read> source: array<vec4<f32>>;
 var<storage, read_write> sink: array<vec4<f32>>;
 
@@ -48,11 +52,11 @@ fn reduce(thread: Thread, lane: Lane) {
 #if CHAINS is defined
 @compute @workgroup_size(THREADS)
 fn compute(thread: Thread) {
-    let factor = 1.0 / f32(given);
+    let factor = 1.0 / f32(job.given);
 #for chain in range(CHAINS)
     var value{{ chain }} = f32(thread.local + {{ chain }}u);
 #endfor
-    for (var round = 0u; round < given; round++) {
+    for (var round = 0u; round < job.given; round++) {
 #for _ in range(UNROLLED)
 #for chain in range(CHAINS)
         value{{ chain }} = fma(value{{ chain }}, factor, 1.5);
@@ -68,7 +72,7 @@ fn compute(thread: Thread) {
 fn branch(thread: Thread) {
     var value = thread.local;
     for (var round = 0u; round < ROUNDS; round++) {
-        switch (round + (thread.local & given)) % 4u {
+        switch (round + (thread.local & job.given)) % 4u {
 #for label, step in [("case 0u", "(value ^ (value >> 7u)) + 3u"), ("case 1u", "(value + (value >> 5u)) ^ 9u"),
     ("case 2u", "(value >> 3u) - (value | 5u)"), ("default", "(value >> 9u) ^ (value + 7u)")]
             {{ label }}: {

@@ -36,7 +36,8 @@ fn number_of(vertex: u32) -> vec2<f32> {
 
 @compute @workgroup_size(THREADS)
 fn survey(thread: Thread) {
-    let number = subgroupMax(max(number_of(min(thread_index(thread, THREADS), view.count - 1u)).x, 0.0));
+    let own = max(number_of(min(thread_index(thread, THREADS), view.count - 1u)).x, 0.0);
+    let number = {{ "subgroupMax(own)" if has_subgroups else "own" }};
     if bitcast<u32>(number) > atomicLoad(&greatest) {
         atomicMax(&greatest, bitcast<u32>(number));
     }

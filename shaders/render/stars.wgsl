@@ -8,7 +8,11 @@
 
 const THREADS = 64u;
 
-var<immediate> node_count: u32;
+struct Job {
+    node_count: u32,
+}
+
+var<immediate> job: Job;
 var<storage, read> positions: array<vec4<f32>>;
 var<storage, read> velocities: array<vec4<f32>>;
 
@@ -56,7 +60,7 @@ fn ring(centre: vec2<f32>, radius: f32, light: vec3<f32>) {
 fn draw_nodes(thread: Thread) {
     let index = thread_index(thread, THREADS);
     let eye = project(picked());
-    if index >= node_count || eye.z <= 0.0 {
+    if index >= job.node_count || eye.z <= 0.0 {
         return;
     }
     if index == 0u {

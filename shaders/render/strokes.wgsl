@@ -1,7 +1,15 @@
 // Lines of light among the spheres: trails, the picked particle's bonds, and the structure of the search.
 #include "render/particles.wgsl"
 
-var<immediate> job: vec4<u32>;
+struct Job {
+    trails: u32,
+    // The positions that each trail has had so far.
+    written: u32,
+    // Along x, of the part of a BVH that holds its first level of boxes.
+    level_length: f32,
+}
+
+var<immediate> job: Job;
 var<storage, read_write> trails: array<vec4<f32>>;
 
 // Behind a sphere a stroke keeps `hidden` of its light.
@@ -37,31 +45,31 @@ fn draw_bonds(thread: Thread) {
     }
 }
 
-// The job is the number of trails and of positions so far. Trails are spread evenly over the ids.
+// Trails are spread evenly over the ids.
 fn trailed(trail: u32) -> u32 {
-    return trail * (view.count / job.x) + trail % (view.count / job.x);
+    return trail * (view.count / job.trails) + trail % (view.count / job.trails);
 }
 
 @compute @workgroup_size(THREADS)
 fn extend_trails(thread: Thread) {
     let trail = thread_index(thread, THREADS);
-    if trail < job.x {
-        trails[job.y % TRAIL_POINTS * job.x + trail] = positions[trailed(trail)];
+    if trail < job.trails {
+        trails[job.written % TRAIL_POINTS * job.trails + trail] = positions[trailed(trail)];
     }
 }
 
 @compute @workgroup_size(THREADS)
 fn draw_trails(thread: Thread) {
-    let trail = thread_index(thread, THREADS) % job.x;
-    let age = thread_index(thread, THREADS) / job.x;
-    if age + 1u >= min(job.y, TRAIL_POINTS) {
+    let trail = thread_index(thread, THREADS) % job.trails;
+    let age = thread_index(thread, THREADS) / job.trails;
+    if age + 1u >= min(job.written, TRAIL_POINTS) {
         return;
     }
-    let start = trails[(job.y - age) % TRAIL_POINTS * job.x + trail].xyz;
-    let end = trails[(job.y - age - 1u) % TRAIL_POINTS * job.x + trail].xyz;
+    let start = trails[(job.written - age) % TRAIL_POINTS * job.trails + trail].xyz;
+    let end = trails[(job.written - age - 1u) % TRAIL_POINTS * job.trails + trail].xyz;
     if is_direct(start, end) && start.z < view.cut {
         let fading = 1.0 - f32(age) / TRAIL_POINTS;
-        let strength = min(25.0 * pow(f32(job.x), -0.62), 0.8) * fading * fading;
+        let strength = min(25.0 * pow(f32(job.trails), -0.62), 0.8) * fading * fading;
         stroke(start, end, colour_of(trailed(trail)) * strength, 0.0);
     }
 }
@@ -115,7 +123,7 @@ fn drawn(index: u32) -> Drawn {
     // The bits of the index spell the way down from the lowest node that holds only the first level.
     const LEAF = 0x80000000u;
     var node = 0u;
-    while source[2u * node + 1u].x > bitcast<f32>(job.x) && bitcast<u32>(source[2u * node].w) < LEAF {
+    while source[2u * node + 1u].x > job.level_length && bitcast<u32>(source[2u * node].w) < LEAF {
         node = bitcast<u32>(source[2u * node].w);
     }
     let depth = firstLeadingBit(index | 1u);

@@ -68,6 +68,20 @@ impl App {
         }
     }
 
+    /// Opens the window on the best adapter that can present to it. On a laptop that may not be the most capable.
+    fn open(&mut self, events: &ActiveEventLoop) -> Result<()> {
+        let window = Screen::window(events)?;
+        loop {
+            match Screen::on(window.clone(), &self.gpu) {
+                Err(Error::Unavailable(why)) => {
+                    let failed = || Error::Failed(format!("the window could not be opened: {why}"));
+                    self.gpu = self.panels.take_next_adapter(&why)?.ok_or_else(failed)?;
+                }
+                screen => return screen.map(|screen| self.screen = Some(screen)),
+            }
+        }
+    }
+
     fn redraw(&mut self) -> Result<()> {
         if let Some(gpu) = self.panels.recover(&self.gpu)? {
             // A window has one surface at a time.
@@ -83,7 +97,7 @@ impl App {
 impl ApplicationHandler for App {
     fn resumed(&mut self, events: &ActiveEventLoop) {
         if self.screen.is_none() {
-            let opened = Screen::open(events, &self.gpu).map(|screen| self.screen = Some(screen));
+            let opened = self.open(events);
             self.stop_on(events, opened);
         }
     }

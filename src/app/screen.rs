@@ -41,7 +41,7 @@ fn failed(error: impl std::fmt::Display) -> Error {
 }
 
 impl Screen {
-    pub fn open(events: &ActiveEventLoop, gpu: &Gpu) -> Result<Self> {
+    pub fn window(events: &ActiveEventLoop) -> Result<Arc<Window>> {
         let room = events.primary_monitor().map(|monitor| monitor.size().to_logical::<f64>(monitor.scale_factor()));
         let size = room.map_or([1440.0, 860.0], |room| [room.width.min(1600.0), room.height.min(900.0)]);
         let attributes = Window::default_attributes()
@@ -49,18 +49,27 @@ impl Screen {
             .with_theme(Some(winit::window::Theme::Dark))
             .with_inner_size(winit::dpi::LogicalSize::new(size[0], size[1]))
             .with_min_inner_size(winit::dpi::LogicalSize::new(900.0, 520.0));
-        Self::on(Arc::new(events.create_window(attributes).map_err(failed)?), gpu)
+        events.create_window(attributes).map(Arc::new).map_err(failed)
     }
 
+    /// Is `Unavailable` if the adapter cannot present to the window.
     pub fn on(window: Arc<Window>, gpu: &Gpu) -> Result<Self> {
         let largest = gpu.caps.limits.max_texture_dimension_2d;
         window.set_max_inner_size(Some(winit::dpi::PhysicalSize::new(largest, largest)));
+        let cannot_show = || Error::Unavailable(format!("{} cannot present to this display", gpu.name()));
         let surface = gpu.instance.create_surface(window.clone()).map_err(failed)?;
-        let cannot_show = || failed(format!("{} cannot draw to this display; `--adapter` picks another", gpu.name()));
         let mut config = surface.get_default_config(&gpu.adapter, 1, 1).ok_or_else(cannot_show)?;
         config.format =
             egui_wgpu::preferred_framebuffer_format(&surface.get_capabilities(&gpu.adapter).formats).map_err(failed)?;
         config.present_mode = wgpu::PresentMode::AutoVsync;
+        // Some drivers claim a display that is wired to another GPU, and only refuse it here.
+        let size = window.inner_size();
+        [config.width, config.height] = [size.width, size.height].map(|side| side.clamp(1, largest));
+        let configured = gpu.guarded(|| {
+            gpu.exclusively(|| surface.configure(&gpu.device, &config));
+            Ok(())
+        });
+        configured.map_err(|_| cannot_show())?;
 
         let (canvas, scale) = (Canvas::new(gpu, config.format), Some(window.scale_factor() as f32));
         let input = egui_winit::State::new(

@@ -30,7 +30,11 @@ impl Window {
 
     /// Paused, on a scene file of its own, and with a device of its own. It measures only when asked.
     fn sized(size: [u32; 2]) -> Option<Self> {
-        let (machine, folder) = (Machine::default(), tempfile::tempdir().unwrap());
+        Self::on(Machine::default(), size)
+    }
+
+    fn on(machine: Machine, size: [u32; 2]) -> Option<Self> {
+        let folder = tempfile::tempdir().unwrap();
         machine.gpu().ok()?;
         std::fs::write(folder.path().join("a.toml"), SCENE).unwrap();
         let scene = Scene::open(folder.path().join("a.toml"), &[""; 0]).unwrap();
@@ -161,6 +165,16 @@ fn a_small_scene_is_enlarged_until_the_user_takes_over() {
     window.until(|status| status.loaded.model.work().0 >= 16 * 70 * 45);
     window.press(Modifiers::NONE, Key::Num1);
     assert_eq!(window.until(|status| status.backend == Backend::Cpu).pursuit, None);
+}
+
+#[test]
+fn the_window_leaves_a_backend_that_fails_its_first_start_check() {
+    let faulty =
+        Machine::default().with_corrupt_kernels("commit(index, births, survivals)", "commit(index, 0u, births)");
+    let Some(mut window) = Window::on(faulty, [640, 400]) else { return };
+    window.press(Modifiers::NONE, Key::Num3);
+    let left = window.until(|status| says(status, "tensor is off, since it failed its check"));
+    assert!(left.backend == Backend::Gpu && left.machine.path(Backend::Tensor).is_err());
 }
 
 #[test]

@@ -24,12 +24,12 @@ use clap::builder::PossibleValue;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::error::{Error, Result};
-use crate::gpu::{GpuOptions, Tracer};
+use crate::gpu::{GpuOptions, MatrixChoice, Tracer};
 use crate::measure::auto::Goal;
 use crate::measure::energy::{Meter, WATTS};
 use crate::patterns::Backend;
 use crate::scene::Scene;
-use crate::sim::{Machine, Simulation};
+use crate::sim::{Machine, Simulation, trust};
 
 const AFTER_HELP: &str = "SCENE is a built-in name, a scene file or a data file.\n\
     Exit status: 0 done; 1 the run failed or a check disagreed; 2 bad input or usage; 3 backend not available here.";
@@ -133,9 +133,12 @@ struct Options {
     /// Use the adapter whose name contains this
     #[arg(long, global = true, value_name = "NAME")]
     adapter: Option<String>,
-    /// What walks the BVH [default: ray queries where the adapter has them]
+    /// What walks the BVH [default: ray queries where the adapter has them, except on Metal]
     #[arg(long, global = true, ignore_case = true)]
     tracer: Option<Tracer>,
+    /// What runs the matrix multiplies [default: the adapter's matrices where it has them]
+    #[arg(long, global = true, ignore_case = true)]
+    matrices: Option<MatrixChoice>,
     /// Split every GPU array larger than this, into at most three bands, as an adapter with a small limit would
     #[arg(long, global = true, value_name = "BYTES")]
     binding_limit: Option<u64>,
@@ -155,8 +158,15 @@ struct Options {
 
 impl Options {
     fn machine(&self) -> Machine {
-        Machine::new(GpuOptions { adapter: self.adapter.clone(), binding_limit: self.binding_limit })
+        let Self { binding_limit, matrices, .. } = *self;
+        Machine::new(GpuOptions { adapter: self.adapter.clone(), binding_limit, matrices, passed_over: 0 })
             .with_tracer(self.tracer)
+    }
+
+    /// One on which a backend that has failed its first-start check is off. The commands that check their own results
+    /// still run such a backend.
+    fn careful_machine(&self) -> Machine {
+        self.machine().remembering_in(trust::folder())
     }
 
     fn meter(&self, machine: &Machine) -> Meter {
@@ -227,7 +237,7 @@ pub fn main() -> ExitCode {
 
 fn window(scene: Option<&Path>, options: &Options) -> Result<()> {
     let scene = options.open(scene.unwrap_or(crate::app::FIRST_SCENE.as_ref()))?;
-    let (machine, wish) = (options.machine(), options.one_backend("the window starts on one")?);
+    let (machine, wish) = (options.careful_machine(), options.one_backend("the window starts on one")?);
     let backend = wish.and_then(Wish::backend);
     let (simulation, goal) = (Simulation::fitted(scene, machine.clone(), backend)?, options.goal);
     crate::app::run(

@@ -64,7 +64,9 @@ fn of_study(study: &Study) -> Vec<Section> {
         [vec![header], cases.into_iter().map(line).collect()].concat()
     };
     let both = |problem: Problem| {
-        let ([name, size, step], error) = (problem.words(), "Relative L2 error against f64");
+        let [name, size, step] = problem.words();
+        let error =
+            format!("Relative L2 error against f64{}", if study.emulated { ", on emulated matrices" } else { "" });
         [
             (
                 format!("{name}, by size"),

@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use super::provenance::{Provenance, one_line, spelt};
 use super::rows::{Outcome, Row, checked};
 use super::table::{markdown, row};
+use crate::gpu::Tracer;
 use crate::measure::bench::Measured;
 use crate::measure::units::{joules, percent, si};
 use crate::measure::{Figure, Lead, RunnerUp};
@@ -15,7 +16,7 @@ use crate::sim::Machine;
 /// What a page must say of its rays.
 pub fn on_rays(machine: &Machine) -> &'static str {
     match machine.gpu().map(|gpu| &gpu.caps) {
-        Ok(caps) if caps.ray_queries() && !caps.software() && machine.tracer != Some(crate::gpu::Tracer::Compute) => {
+        Ok(caps) if !caps.software() && Tracer::choose(machine.tracer, caps) == Ok(Tracer::Query) => {
             "Rays went through the adapter's ray queries."
         }
         _ => "No ray here went through RT cores, so the speed of RT cores is unmeasured.",

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
+use super::rows::Outcome;
 use super::table::{row, table};
 use super::{Options, Wish, check_folder, print, print_notes};
 use crate::error::{Error, Result};
@@ -13,7 +14,8 @@ use crate::models::Observables;
 use crate::patterns::Backend;
 use crate::render::Renderer;
 use crate::render::film::Film;
-use crate::sim::Simulation;
+use crate::scene::Scene;
+use crate::sim::{Machine, Simulation};
 
 const DEFAULT_STEPS: u64 = 100;
 
@@ -46,13 +48,34 @@ pub struct Arguments {
     size: [u32; 2],
 }
 
+/// Starts a scene once every backend that it may run on has had its first-start check.
+fn start(scene: &Scene, machine: &Machine, first: Option<Backend>, options: &Options) -> Result<Simulation> {
+    loop {
+        let simulation = Simulation::new(scene.clone(), machine.clone(), first)?;
+        let mut backends = Vec::from_iter(options.backend.iter().filter_map(|wish| wish.backend()));
+        backends.push(simulation.backend());
+        if options.backend.contains(&Wish::Auto) {
+            backends = Backend::ALL.into();
+        }
+        backends.retain(|&backend| backend != Backend::Cpu && machine.path(backend).is_ok());
+        if !backends.is_empty() {
+            let stand_in = simulation.stand_in()?;
+            // A backend that declines the stand-in may still take the scene.
+            backends.into_iter().try_for_each(|backend| Outcome::of(machine.check(&stand_in, backend)).map(drop))?;
+        }
+        if machine.path(simulation.backend()).is_ok() {
+            return Ok(simulation);
+        }
+    }
+}
+
 pub fn run(arguments: &Arguments, options: &Options) -> Result<()> {
     let first = match arguments.switch_every {
         Some(_) => options.backend.first().copied(),
         None => options.one_backend("`--switch-every N` takes them in turn")?,
     };
-    let (scene, machine) = (options.open(&arguments.scene)?, options.machine());
-    let mut simulation = Simulation::new(scene, machine.clone(), first.and_then(Wish::backend))?;
+    let machine = options.careful_machine();
+    let mut simulation = start(&options.open(&arguments.scene)?, &machine, first.and_then(Wish::backend), options)?;
     print_notes(simulation.scene(), simulation.notes());
     let mut choice = None;
     if options.backend.contains(&Wish::Auto) {

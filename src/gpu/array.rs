@@ -124,12 +124,22 @@ impl Array {
     pub fn read_into<T: Pod>(&self, gpu: &Gpu, first: usize, values: &mut [T]) -> Result<()> {
         let mut rest: &mut [u8] = bytemuck::cast_slice_mut(values);
         let (start, bytes) = ((first * size_of::<T>()) as u64, rest.len() as u64);
-        let staging = gpu.staging(bytes.clamp(4, TRANSFER_BYTES));
-        for (band, offset, length) in self.pieces(start..start + bytes) {
+        let receipt_at = bytes.min(TRANSFER_BYTES);
+        let staging = gpu.staging(receipt_at + 4);
+        for (number, (band, offset, length)) in (1u32..).zip(self.pieces(start..start + bytes)) {
             let piece = rest.split_off_mut(..length as usize).expect("the pieces add up to the whole");
             let mut encoder = gpu.encoder();
             encoder.copy_buffer_to_buffer(band, offset, &staging, 0, length);
-            gpu.finish(encoder, &staging, |bytes| piece.copy_from_slice(&bytes[..piece.len()]))?;
+            if gpu.needs_receipts() {
+                encoder.copy_buffer_to_buffer(&gpu.table("receipt", &[number])?.bands[0], 0, &staging, receipt_at, 4);
+            }
+            let receipt = gpu.finish(encoder, &staging, |bytes| {
+                piece.copy_from_slice(&bytes[..piece.len()]);
+                bytemuck::pod_read_unaligned::<u32>(&bytes[receipt_at as usize..])
+            })?;
+            if gpu.needs_receipts() && receipt != number {
+                return Err(gpu.give_up());
+            }
         }
         Ok(())
     }

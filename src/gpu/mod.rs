@@ -2,12 +2,20 @@
 
 mod array;
 mod bands;
+mod budget;
 mod caps;
+mod compile;
 mod kernel;
+mod matrices;
 mod number;
+mod pass;
+#[cfg(test)]
+pub(crate) mod pose;
 pub(crate) mod profile;
+mod receipt;
 mod shader;
 pub(crate) mod sort;
+mod stamps;
 mod stopwatch;
 mod timeline;
 pub(crate) mod tracer;
@@ -19,13 +27,16 @@ use std::sync::{Arc, Mutex, RwLock};
 use std::time::{Duration, Instant};
 
 pub(crate) use array::Array;
+pub(crate) use budget::{Budget, SUBMISSION_TIME};
 pub(crate) use caps::Caps;
 pub(crate) use kernel::Kernel;
+pub(crate) use matrices::{Matrices, MatrixChoice};
 pub(crate) use number::Number;
+pub(crate) use pass::Pass;
 pub(crate) use profile::Stage;
 pub(crate) use shader::{Shader, tuned};
 pub(crate) use stopwatch::Stopwatch;
-pub(crate) use timeline::{Pass, Timeline, unclocked};
+pub(crate) use timeline::{Timeline, unclocked};
 pub use tracer::Tracer;
 
 use crate::error::{Error, Result};
@@ -43,6 +54,10 @@ pub struct GpuOptions {
     pub adapter: Option<String>,
     /// Splits arrays at this many bytes, where that is less than the adapter's own limit.
     pub binding_limit: Option<u64>,
+    /// Without a choice, the adapter's matrices are taken where it has any.
+    pub matrices: Option<MatrixChoice>,
+    /// So many of the most capable adapters are left out.
+    pub passed_over: usize,
 }
 
 /// An open device. Clones share it, and its compiled kernels.
@@ -54,22 +69,24 @@ pub struct Gpu {
     pub(crate) queue: wgpu::Queue,
     pub(crate) caps: Arc<Caps>,
     binding_limit: u64,
+    matrix_choice: Option<MatrixChoice>,
     shared: Arc<Shared>,
-    /// A piece of WGSL, and what to put in its place.
     #[cfg(test)]
-    pub(crate) corruption: Option<[&'static str; 2]>,
+    pub(crate) meddling: pose::Meddling,
 }
 
 /// wgpu's own handles can compare equal across instances.
 impl PartialEq for Gpu {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.shared, &other.shared) && self.binding_limit == other.binding_limit
+        Arc::ptr_eq(&self.shared, &other.shared)
+            && self.binding_limit == other.binding_limit
+            && self.matrix_choice == other.matrix_choice
     }
 }
 
 #[derive(Default)]
 struct Shared {
-    programs: Mutex<HashMap<u128, Arc<kernel::Program>>>,
+    programs: Mutex<HashMap<u128, Arc<compile::Program>>>,
     /// The first error that no scope caught.
     fault: Mutex<Option<String>>,
     lost: AtomicBool,
@@ -90,17 +107,20 @@ impl Gpu {
                 return Err(Error::Input(format!("no adapter is named like `{wanted}`; this machine has: {found}")));
             }
         }
-        let adapter = adapters.into_iter().next().ok_or_else(|| {
+        let adapter = adapters.into_iter().nth(options.passed_over).ok_or_else(|| {
             Error::Unavailable(
                 "no Vulkan, Metal or Direct3D 12 adapter was found; `run --backend cpu` needs none".into(),
             )
         })?;
         let caps = Caps::of(&adapter);
-        Self::on(instance, adapter, caps)?.with_binding_limit(options.binding_limit)
+        #[cfg(test)]
+        let caps = pose::Pose::of_environment().map_or(caps.clone(), |pose| pose.describe(caps));
+        let gpu = Self { matrix_choice: options.matrices, ..Self::on(instance, adapter, caps)? };
+        gpu.with_binding_limit(options.binding_limit)
     }
 
     fn on(instance: wgpu::Instance, adapter: wgpu::Adapter, caps: Caps) -> Result<Self> {
-        caps.usable().map_err(Error::Unavailable)?;
+        caps.draws().map_err(Error::Unavailable)?;
         let (device, queue) = pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
             label: Some("tensoray"),
             required_features: caps.features,
@@ -133,9 +153,10 @@ impl Gpu {
             queue,
             caps: Arc::new(caps),
             binding_limit,
+            matrix_choice: None,
             shared,
             #[cfg(test)]
-            corruption: None,
+            meddling: pose::Meddling::default(),
         })
     }
 
@@ -146,6 +167,11 @@ impl Gpu {
         }
         self.binding_limit = self.caps.largest_binding().min(bytes.unwrap_or(u64::MAX));
         Ok(self)
+    }
+
+    /// What runs the matrix multiplies.
+    pub(crate) fn matrices(&self) -> Result<Matrices> {
+        Matrices::choose(self.matrix_choice, &self.caps).map_err(Error::Unavailable)
     }
 
     /// The adapter's name, marked if it is a software one.
@@ -170,6 +196,12 @@ impl Gpu {
 
     pub(crate) fn is_lost(&self) -> bool {
         self.shared.lost.load(Ordering::Relaxed)
+    }
+
+    /// Gives up a device that has dropped some work without a word, since nothing in its memory can be trusted.
+    fn give_up(&self) -> Error {
+        self.shared.lost.store(true, Ordering::Relaxed);
+        Error::Failed(format!("{} did not finish its work: it timed out, or ran out of memory", self.name()))
     }
 
     /// wgpu panics if it is the one to find that the device has gone.
@@ -268,23 +300,6 @@ impl Gpu {
             usage: wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
             mapped_at_creation: false,
         })
-    }
-
-    /// A device that validates everything and runs nothing, posing as an adapter with these tiles and subgroups.
-    #[cfg(test)]
-    pub(crate) fn posing(tile: u32, lanes: [u32; 2]) -> Self {
-        let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
-        descriptor.backends = wgpu::Backends::NOOP;
-        descriptor.backend_options.noop.enable = true;
-        let instance = wgpu::Instance::new(descriptor);
-        let adapter = pollster::block_on(instance.request_adapter(&Default::default())).unwrap();
-        let mut caps = Caps::of(&adapter);
-        [caps.info.subgroup_min_size, caps.info.subgroup_max_size] = lanes;
-        caps.info.device_type = wgpu::DeviceType::DiscreteGpu;
-        caps.limits.max_bind_groups = 4;
-        caps.limits.max_compute_workgroup_storage_size = 32 << 10;
-        caps.tile = Ok(tile);
-        Self::on(instance, adapter, caps).unwrap()
     }
 }
 

@@ -89,11 +89,11 @@ pub(super) fn add(label: Label, time: Duration) {
     });
 }
 
-pub(super) fn count_round_trip(dispatches: u32) {
+pub(super) fn count(dispatches: u32, round_trips: u32) {
     PROFILE.with_borrow_mut(|profile| {
         if let Some(profile) = profile {
             profile.dispatches += u64::from(dispatches);
-            profile.round_trips += 1;
+            profile.round_trips += u64::from(round_trips);
         }
     });
 }

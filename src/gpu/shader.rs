@@ -11,10 +11,11 @@ use std::sync::LazyLock;
 use include_dir::{Dir, include_dir};
 use minijinja::syntax::SyntaxConfig;
 use minijinja::value::ValueKind;
-use minijinja::{Environment, Value};
+use minijinja::{Environment, State, Value, context};
 
 use crate::error::{Error, Result};
 
+use super::pass::FOLDED_ROW;
 use super::{Array, Gpu, Kernel, Stage};
 
 static SOURCES: Dir = include_dir!("$CARGO_MANIFEST_DIR/shaders");
@@ -25,6 +26,10 @@ static TEMPLATES: LazyLock<Environment> = LazyLock::new(|| {
     templates.set_undefined_behavior(minijinja::UndefinedBehavior::SemiStrict);
     templates.set_keep_trailing_newline(true);
     templates.add_function("bits", |value: u32| bits(value));
+    templates.add_function("tile_array", |state: &State, name: &str, number: &str, quads: &str| {
+        tile_array(state, name, number, Some(quads))
+    });
+    templates.add_function("tile_table", |state: &State, name: &str| tile_array(state, name, "f16", None));
     let folder = std::env::var_os("TENSORAY_SHADERS").map(minijinja::path_loader);
     templates.set_loader(move |name| match &folder {
         Some(load) => load(name),
@@ -32,6 +37,12 @@ static TEMPLATES: LazyLock<Environment> = LazyLock::new(|| {
     });
     templates
 });
+
+/// Declares an array that tiles are loaded from or stored in, with its functions.
+fn tile_array(state: &State, name: &str, number: &str, quads: Option<&str>) -> Result<String, minijinja::Error> {
+    let values = context! { name, quads, type => number, tiles => state.lookup("tiles") };
+    state.get_template("gpu/tiles/array.wgsl")?.render(values)
+}
 
 fn bits(value: u32) -> u32 {
     u32::BITS - value.leading_zeros()
@@ -76,6 +87,8 @@ impl Gpu {
         }
         .define("FEWEST_LANES", fewest)
         .define("MOST_LANES", most)
+        .define("FOLDED_ROW", FOLDED_ROW)
+        .define("has_subgroups", self.caps.subgroups())
         .define("has_subgroup_barrier", self.caps.features.contains(wgpu::Features::SUBGROUP_BARRIER))
     }
 }
@@ -117,10 +130,18 @@ impl Shader {
         self
     }
 
-    /// Turns on cooperative matrices, and returns the side of their tiles as well.
+    /// Gives it the interface of `gpu/tiles/`, and returns the side of the tiles as well.
     pub fn with_matrices(self) -> Result<(Self, u32)> {
-        let tile = self.gpu.caps.tile.clone().map_err(Error::Unavailable)?;
-        Ok((self.define("TILE", tile).stage(Stage::Products).trusted(), tile))
+        let matrices = self.gpu.matrices()?;
+        let team_lanes = matrices.team_lanes(&self.gpu.caps);
+        let shader = self.define("TILE", matrices.tile).define("TEAM_LANES", team_lanes).define("tiles", matrices.form);
+        Ok((shader.stage(Stage::Products).trusted().sliced(), matrices.tile))
+    }
+
+    /// Lets a dispatch that would hold the GPU for too long be run a slice at a time. Its kernels must find their work by
+    /// `group_index` or `thread_index`.
+    pub fn sliced(self) -> Self {
+        self.define("sliced", true)
     }
 
     /// Vouches that workgroup memory is never indexed out of bounds. Vulkan guards buffers itself, so there the bounds
@@ -150,7 +171,7 @@ impl Shader {
             writeln!(source, "{}", line.split_once("//").map_or(line, |(code, _)| code).trim_end()).unwrap();
         }
         #[cfg(test)]
-        if let Some([right, wrong]) = self.gpu.corruption {
+        if let Some([right, wrong]) = self.gpu.meddling.corruption {
             source = source.replace(right, wrong);
         }
         Ok(source)

@@ -3,7 +3,7 @@
 use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
-use super::timeline::{Stamps, between};
+use super::stamps::{Stamps, between};
 use super::{Gpu, Pass};
 
 /// Between the submissions that are timed.

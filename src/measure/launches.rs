@@ -22,7 +22,7 @@ impl LaunchCost {
     /// Times a kernel that does nothing, once and many times in a row.
     pub fn measure(gpu: &Gpu, company: &impl Company) -> Result<Self> {
         let counter = gpu.table("counter", &[0u32])?;
-        let kernel = gpu.shader("measure/launches").bind("counter", &counter).kernel("count")?;
+        let kernel = gpu.counting(&counter)?;
         let mut timeline = Timeline::new(gpu);
         let mut shortest = |dispatches: u32| {
             (0..TRIES).try_fold(f64::INFINITY, |shortest, _| {

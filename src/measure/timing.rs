@@ -15,7 +15,7 @@ use crate::patterns::{Repeats, TimedBy};
 use crate::sim::{Pacer, Simulation};
 
 /// Long beside a round trip to the GPU, and short enough for the window to draw between two batches.
-const BATCH_TIME: Duration = Duration::from_millis(20);
+const BATCH_TIME: Duration = Duration::from_millis(40);
 /// Warm-up lasts this many steps and this long, unless the steps would take longer than the timing itself.
 const WARM_UP_STEPS: u64 = 100;
 const WARM_UP_TIME: Duration = Duration::from_millis(300);
@@ -116,14 +116,14 @@ impl<'a, C: Company> Timer<'a, C> {
         }
     }
 
-    fn warm_up(&mut self, duration: Duration) -> Result<()> {
+    fn warm_up(&mut self, duration: Duration, sensor_lag: Duration) -> Result<()> {
         let takes_steps = self.simulation.loaded().model.timed_by() == TimedBy::Step;
         let start = Instant::now();
         let mut steps = 0;
         loop {
             steps += self.sample()?.count;
             let needed = if takes_steps && steps < WARM_UP_STEPS { duration } else { WARM_UP_TIME.min(duration) };
-            if start.elapsed() >= needed {
+            if start.elapsed() >= needed.max(sensor_lag.min(duration)) {
                 return Ok(());
             }
         }
@@ -150,8 +150,8 @@ impl<'a, C: Company> Timer<'a, C> {
 
     /// Warms up, and then samples for `duration`.
     pub fn time(&mut self, meter: &Meter, duration: Duration) -> Result<Timing> {
-        self.warm_up(duration)?;
         let backend = self.simulation.backend();
+        self.warm_up(duration, meter.lag(backend))?;
         let start = Instant::now();
         self.waited = Duration::ZERO;
         let samples = self.samples(duration)?;

@@ -95,13 +95,13 @@ impl Unit {
     }
 
     /// What really runs, in words.
-    pub fn path(self) -> String {
-        match self {
+    pub fn path(self, gpu: &Gpu) -> Result<String> {
+        Ok(match self {
             Self::Plain => "compute shaders".into(),
-            Self::Tensor { tile } => format!("{tile}×{tile} cooperative matrices"),
+            Self::Tensor { .. } => gpu.matrices()?.path("cooperative matrices"),
             Self::Rays(tracer) => tracer.path().into(),
-            Self::Hybrid { tile, tracer } => format!("{}, {tile}×{tile} matrices", tracer.path()),
-        }
+            Self::Hybrid { tracer, .. } => format!("{}, {}", tracer.path(), gpu.matrices()?.path("matrices")),
+        })
     }
 }
 

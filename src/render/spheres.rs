@@ -78,7 +78,7 @@ impl Renderer {
                 }
             };
             trails.written += u32::from(std::mem::replace(&mut trails.step, particles.step) != particles.step);
-            let (lines, job) = (lines.clone().bind("trails", &trails.points), [count, trails.written, 0, 0]);
+            let (lines, job) = (lines.clone().bind("trails", &trails.points), [count, trails.written, 0]);
             pass.each(&lines.kernel("extend_trails")?, count, &job);
             pass.each(&lines.kernel("draw_trails")?, count * (TRAIL_POINTS - 1), &job);
         }
@@ -93,7 +93,7 @@ impl Renderer {
                 Structure::Boxes(boxes) => ("boxes", boxes, 0),
             };
             let lines = lines.define("structure", kind).bind("source", source);
-            pass.each(&lines.kernel("draw_structure")?, 12 * MOST_BOXES, &[job, 0, 0, 0]);
+            pass.each(&lines.kernel("draw_structure")?, 12 * MOST_BOXES, &[0, 0, job]);
         }
         Ok(shader)
     }

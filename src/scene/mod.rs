@@ -5,6 +5,7 @@ mod gallery;
 mod resume;
 mod schema;
 mod size;
+mod stand_in;
 #[cfg(test)]
 mod tests;
 
@@ -16,6 +17,7 @@ use clap::ValueEnum;
 pub use gallery::{built_in, gallery};
 use resume::Resume;
 pub use schema::schema;
+pub(crate) use stand_in::StandIn;
 use toml::Value;
 
 use crate::error::{Error, Result};

@@ -1,9 +1,11 @@
 //! The hardware that simulations run on. The GPU is opened only once something needs it.
 
+use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
+use super::trust::Trust;
 use crate::error::{Error, Result};
-use crate::gpu::{Caps, Gpu, GpuOptions, Tracer};
+use crate::gpu::{Gpu, GpuOptions, Tracer};
 use crate::patterns::{Backend, Unit, cpu_path};
 
 /// This computer, as the backends see it. Clones share one device.
@@ -13,6 +15,9 @@ pub struct Machine {
     /// The tracer for `rt`, or none for the best that the adapter has.
     pub(crate) tracer: Option<Tracer>,
     gpu: Arc<OnceLock<Result<Gpu>>>,
+    /// Where the results of first-start checks are kept from one run to the next, if they are.
+    trust_folder: Option<PathBuf>,
+    trust: Arc<OnceLock<Trust>>,
 }
 
 impl Machine {
@@ -23,7 +28,14 @@ impl Machine {
 
     /// The same machine, which will open its device afresh.
     pub(crate) fn reopened(&self) -> Self {
-        Self { gpu: Arc::default(), ..self.clone() }
+        Self { gpu: Arc::default(), trust: Arc::default(), ..self.clone() }
+    }
+
+    /// The same machine on its next best adapter, if it has one and the user has not named this one.
+    pub(crate) fn on_next_adapter(&self) -> Option<Self> {
+        let mut next = self.reopened();
+        next.options.passed_over += 1;
+        (self.options.adapter.is_none() && next.gpu().is_ok()).then_some(next)
     }
 
     /// The same machine, with `rt` held to one tracer.
@@ -31,19 +43,30 @@ impl Machine {
         Self { tracer, ..self.clone() }
     }
 
+    /// The same machine, which keeps the results of first-start checks in a folder, and heeds those that are there.
+    pub(crate) fn remembering_in(&self, trust_folder: Option<PathBuf>) -> Self {
+        Self { trust_folder, trust: Arc::default(), ..self.clone() }
+    }
+
+    /// The same machine with something done to its device, of which it knows nothing yet.
+    #[cfg(test)]
+    pub(crate) fn with_gpu(&self, change: impl FnOnce(Gpu) -> Result<Gpu>) -> Self {
+        Self { gpu: Arc::new(self.gpu().cloned().and_then(change).into()), trust: Arc::default(), ..self.clone() }
+    }
+
     /// The same machine, splitting its arrays at `bytes`.
     #[cfg(test)]
     pub(crate) fn with_binding_limit(&self, bytes: u64) -> Self {
-        let gpu = self.gpu().and_then(|gpu| gpu.clone().with_binding_limit(Some(bytes)));
-        Self { gpu: Arc::new(gpu.into()), ..self.clone() }
+        self.with_gpu(|gpu| gpu.with_binding_limit(Some(bytes)))
     }
 
     /// The same machine, with a piece of WGSL replaced in every kernel that has it.
     #[cfg(test)]
     pub(crate) fn with_corrupt_kernels(&self, right: &'static str, wrong: &'static str) -> Self {
-        let mut gpu = self.gpu().cloned();
-        gpu.iter_mut().for_each(|gpu| gpu.corruption = Some([right, wrong]));
-        Self { gpu: Arc::new(gpu.into()), ..self.clone() }
+        self.with_gpu(|mut gpu| {
+            gpu.meddling.corruption = Some([right, wrong]);
+            Ok(gpu)
+        })
     }
 
     #[cfg(test)]
@@ -55,13 +78,28 @@ impl Machine {
         self.gpu.get_or_init(|| Gpu::open(&self.options)).as_ref().map_err(Error::clone)
     }
 
+    /// What first-start checks have found of the adapter.
+    pub(crate) fn trust(&self) -> Result<&Trust> {
+        let gpu = self.gpu()?;
+        Ok(self.trust.get_or_init(|| Trust::of(&gpu.caps, self.trust_folder.as_deref())))
+    }
+
     /// What runs `backend`: nothing but the processor, or a unit of the GPU.
     pub(crate) fn device(&self, backend: Backend) -> Result<Option<(Gpu, Unit)>> {
         if backend == Backend::Cpu {
             return Ok(None);
         }
         let gpu = self.gpu()?;
-        Ok(unit(&gpu.caps, backend, self.tracer)?.map(|unit| (gpu.clone(), unit)))
+        gpu.caps.computes().map_err(Error::Unavailable)?;
+        let tracer = || Tracer::choose(self.tracer, &gpu.caps);
+        let unit = match backend {
+            Backend::Cpu | Backend::Gpu => Unit::Plain,
+            Backend::Tensor => Unit::Tensor { tile: gpu.matrices()?.tile },
+            Backend::Rt => Unit::Rays(tracer()?),
+            Backend::Hybrid => Unit::Hybrid { tile: gpu.matrices()?.tile, tracer: tracer()? },
+        };
+        self.trust()?.admit(backend, &unit.path(gpu)?)?;
+        Ok(Some((gpu.clone(), unit)))
     }
 
     /// The unit of the GPU that `backend` uses, if any.
@@ -71,7 +109,7 @@ impl Machine {
 
     /// What really runs when `backend` is chosen, or why it is off.
     pub fn path(&self, backend: Backend) -> Result<String> {
-        Ok(self.device(backend)?.map_or_else(cpu_path, |(_, unit)| unit.path()))
+        self.device(backend)?.map_or_else(|| Ok(cpu_path()), |(gpu, unit)| unit.path(&gpu))
     }
 
     /// The name of the chip that `backend` runs on.
@@ -81,18 +119,6 @@ impl Machine {
             _ => processor(),
         }
     }
-}
-
-/// The unit of an adapter that a backend uses, if it uses one.
-fn unit(caps: &Caps, backend: Backend, tracer: Option<Tracer>) -> Result<Option<Unit>> {
-    let tile = || caps.tile.clone().map_err(Error::Unavailable);
-    Ok(Some(match backend {
-        Backend::Cpu => return Ok(None),
-        Backend::Gpu => Unit::Plain,
-        Backend::Tensor => Unit::Tensor { tile: tile()? },
-        Backend::Rt => Unit::Rays(Tracer::choose(tracer, caps)?),
-        Backend::Hybrid => Unit::Hybrid { tile: tile()?, tracer: Tracer::choose(tracer, caps)? },
-    }))
 }
 
 pub(crate) fn processor() -> String {

@@ -1,9 +1,11 @@
 //! A running simulation: load, step, switch, observe, save.
 
 mod check;
+mod first_start;
 mod fit;
 pub(crate) mod machine;
 mod pacer;
+pub(crate) mod trust;
 
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -90,6 +92,11 @@ impl Simulation {
         if backend.is_some() {
             return Self::launch(scene, loaded, machine, preferred);
         }
+        Self::somehow(scene, loaded, &machine, preferred)
+    }
+
+    /// Starts on the `preferred` backend or, if that declines, on the next best.
+    pub(crate) fn somehow(scene: Scene, loaded: Loaded, machine: &Machine, preferred: Backend) -> Result<Self> {
         with_fallback(preferred, |backend| Self::launch(scene.clone(), loaded.clone(), machine.clone(), backend))
     }
 

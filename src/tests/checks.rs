@@ -241,9 +241,9 @@ fn a_fault_that_only_the_timed_runs_have_is_caught() {
     }
     let faults = [
         // The search starts from another node than it is told to.
-        ("bfs", "at == job.y);", "at == job.y + 1u);"),
+        ("bfs", "at == job.source);", "at == job.source + 1u);"),
         // Forced rounds stop as if the run had ended.
-        ("pagerank", "job.x == ROUND && status.going == 0u", "job.x > ROUND"),
+        ("pagerank", "job.mode == ROUND && status.going == 0u", "job.mode > ROUND"),
     ];
     for (model, right, wrong) in faults {
         let scene = scene("small-world", &["start.nodes=300", &format!("model.kind={model}")]);

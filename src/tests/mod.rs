@@ -1,5 +1,6 @@
 //! One conformance suite for every model on every backend. The tests share one device and its compiled kernels.
 
+mod adapters;
 mod arrays;
 mod checks;
 mod fields;
@@ -11,10 +12,12 @@ mod particles;
 mod scenes;
 mod shaders;
 mod sparse;
+mod wide;
 
 use std::sync::LazyLock;
 
 use crate::gpu::Tracer;
+use crate::gpu::pose::Pose;
 use crate::{Backend, Error, Machine, Scene, Simulation};
 
 static MACHINE: LazyLock<Machine> = LazyLock::new(Machine::default);
@@ -22,6 +25,8 @@ static MACHINE: LazyLock<Machine> = LazyLock::new(Machine::default);
 /// Every backend that runs here, those with rays once for each tracer.
 pub fn variants() -> Vec<(Backend, Machine)> {
     let tracers = |backend: Backend| match backend {
+        // Posing changes nothing about ray queries, and lavapipe's crash at 16 lanes.
+        Backend::Rt | Backend::Hybrid if Pose::of_environment().is_some() => vec![Some(Tracer::Compute)],
         Backend::Rt | Backend::Hybrid => vec![Some(Tracer::Query), Some(Tracer::Compute)],
         _ => vec![None],
     };

@@ -1,12 +1,16 @@
-//! Builds every kernel for adapters that this machine does not have. wgpu validates them all; nothing runs.
+//! Builds every kernel for adapters that this machine does not have. Each is validated, held against the adapter's
+//! workgroup memory and bindings, and translated to MSL for Metal or to HLSL for Direct3D. Nothing runs.
 
 use super::{has_form, scene};
-use crate::gpu::{Gpu, Tracer};
+use crate::gpu::Tracer;
+use crate::gpu::pose::Pose;
+use crate::measure::ceilings;
+use crate::measure::company::Alone;
+use crate::measure::precision::{Distribution, Problem, study};
 use crate::render::{Camera, Look, Renderer};
-use crate::{Backend, Machine, Simulation};
+use crate::{Backend, Machine, Scene, Simulation};
 
-#[test]
-fn every_variant_validates_for_every_shape_of_adapter() {
+fn scenes() -> Vec<Scene> {
     let rules = ["B3/S23", "R16,C9,S1-2,B3", "R128,C2,S1,B3", "R13,C2,S1,B3,NC", "R32,C2,S1,B3,NC", "R128,C2,S1,B3,NN"];
     let mut scenes = rules.map(|rule| scene("life", &["world.size=512", &format!("model.rule={rule}")])).to_vec();
     for numbers in ["model.numbers=f16", "model.numbers=split"] {
@@ -35,25 +39,77 @@ fn every_variant_validates_for_every_shape_of_adapter() {
             ["start.type=i32", "start.type=f32"].map(|number| scene("sort", &[&format!("model.kind={task}"), number])),
         );
     }
-    let variants = Backend::ALL.iter().map(|&backend| (backend, Tracer::Compute)).chain([(Backend::Rt, Tracer::Query)]);
-    for (tile, lanes) in [(16, [32, 32]), (16, [32, 64]), (8, [8, 32])] {
-        let gpu = Gpu::posing(tile, lanes);
-        for scene in &scenes {
-            for (backend, tracer) in variants.clone().filter(|variant| has_form(scene, variant.0)) {
-                let machine = Machine::around(gpu.clone()).with_tracer(Some(tracer));
-                let drawn = Simulation::new(scene.clone(), machine, Some(backend)).and_then(|mut simulation| {
-                    Renderer::new(&gpu, [8, 8])?.draw(
-                        &simulation.picture()?,
-                        &Camera::default(),
-                        &Look::of(simulation.loaded()),
-                    )?;
-                    gpu.check()
-                });
-                // A device that runs nothing builds no acceleration structures either.
-                let drawn = drawn
-                    .or_else(|error| error.to_string().contains("used before it is built").then_some(()).ok_or(error));
-                assert_eq!(drawn, Ok(()), "{} on {backend}, tile {tile}, lanes {lanes:?}", scene.name());
-            }
+    scenes.push(scene("sort", &["start.pairs=true"]));
+    scenes
+}
+
+/// Builds a scene's kernels, and those that draw it.
+fn build(scene: &Scene, machine: Machine, backend: Backend) -> Result<(), crate::Error> {
+    let gpu = machine.gpu()?.clone();
+    let built = Simulation::new(scene.clone(), machine, Some(backend)).and_then(|mut simulation| {
+        Renderer::new(&gpu, [8, 8])?.draw(
+            &simulation.picture()?,
+            &Camera::default(),
+            &Look::of(simulation.loaded()),
+        )?;
+        gpu.check()
+    });
+    // A device that runs nothing builds no acceleration structures either.
+    built.or_else(|error| error.to_string().contains("used before it is built").then_some(()).ok_or(error))
+}
+
+fn every_variant_builds(pose: Pose) {
+    let gpu = pose.idle_device();
+    let own_tracer = Backend::ALL.iter().map(|&backend| (backend, Tracer::Compute));
+    let variants = own_tracer.chain([(Backend::Rt, Tracer::Query)].into_iter().filter(|_| gpu.caps.ray_queries()));
+    for scene in &scenes() {
+        for (backend, tracer) in variants.clone().filter(|variant| has_form(scene, variant.0)) {
+            let machine = Machine::around(gpu.clone()).with_tracer(Some(tracer));
+            assert_eq!(build(scene, machine, backend), Ok(()), "{} on {backend} as {pose:?}", scene.name());
         }
+    }
+    study(&gpu, &[Problem::Sum], &[Distribution::Uniform], &Alone).unwrap();
+    ceilings::build_kernels(&gpu).unwrap();
+    gpu.counting(&gpu.table("counter", &[0u32]).unwrap()).unwrap();
+}
+
+#[test]
+fn every_variant_builds_for_vulkan() {
+    [Pose::Nvidia, Pose::Amd, Pose::Intel].into_iter().for_each(every_variant_builds);
+}
+
+#[test]
+fn every_variant_builds_for_metal() {
+    every_variant_builds(Pose::Apple);
+}
+
+#[test]
+fn every_variant_builds_for_direct3d() {
+    every_variant_builds(Pose::Direct3d);
+}
+
+#[test]
+fn without_dxc_the_cpu_is_still_drawn_and_the_other_backends_name_the_cause() {
+    let machine = Machine::around(Pose::Direct3dWithoutDxc.idle_device());
+    for scene in &scenes() {
+        assert_eq!(build(scene, machine.clone(), Backend::Cpu), Ok(()), "{}", scene.name());
+    }
+    assert!(machine.path(Backend::Gpu).is_err_and(|why| why.to_string().contains("dxcompiler.dll")));
+}
+
+#[test]
+fn a_kernel_that_an_adapter_cannot_take_is_refused() {
+    for (pose, right, wrong, cause) in [
+        (Pose::Apple, "array<u32, DIGITS>", "array<u32, 64u * DIGITS>", "bytes of workgroup memory"),
+        (
+            Pose::Direct3d,
+            "struct Thread {",
+            "struct Thread { @builtin(num_workgroups) all: vec3<u32>,",
+            "num_workgroups",
+        ),
+    ] {
+        let machine = Machine::around(pose.idle_device()).with_corrupt_kernels(right, wrong);
+        let refusal = build(&scene("sort", &[]), machine, Backend::Gpu).unwrap_err();
+        assert!(refusal.to_string().contains(cause), "{refusal}");
     }
 }

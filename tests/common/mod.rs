@@ -2,8 +2,13 @@
 
 use std::process::Command;
 
+/// Keeps the tests' first-start checks out of the user's own cache.
+pub const CACHE: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/cache");
+
 pub fn tensoray() -> Command {
-    Command::new(env!("CARGO_BIN_EXE_tensoray"))
+    let mut command = Command::new(env!("CARGO_BIN_EXE_tensoray"));
+    command.env("XDG_CACHE_HOME", CACHE);
+    command
 }
 
 /// Says that a test cannot run here, or fails where nothing may be skipped.

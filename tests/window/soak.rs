@@ -56,7 +56,10 @@ pub fn a_thousand_switches_loads_edits_and_resizes_leave_no_error_and_no_growth(
     write(0, 0, 3);
     let log = concat!(env!("CARGO_TARGET_TMPDIR"), "/soak.log");
     println!("the window's errors go to {log}");
-    app.current_dir(&folder).env("RUST_LOG", "error").stderr(std::fs::File::create(log).unwrap());
+    app.current_dir(&folder)
+        .env("XDG_CACHE_HOME", crate::common::CACHE)
+        .env("RUST_LOG", "error")
+        .stderr(std::fs::File::create(log).unwrap());
     // So that glibc hands freed memory back.
     app.env("MALLOC_ARENA_MAX", "1").env("MALLOC_MMAP_THRESHOLD_", "65536").env("MALLOC_TRIM_THRESHOLD_", "65536");
     let mut desktop =

@@ -5,14 +5,18 @@
 
 const THREADS = 64u;
 
-// The seed and the step.
-var<immediate> clock: vec2<u32>;
+struct Clock {
+    seed: u32,
+    step: u32,
+}
+
+var<immediate> clock: Clock;
 var<uniform> motion: vec4<f32>;
 var<private> id: u32;
 
 // Each number gives other bits.
 fn bits(number: u32) -> u32 {
-    return draw(16u * clock.x + number, clock.y, id);
+    return draw(16u * clock.seed + number, clock.step, id);
 }
 
 // Uniform from 0 to 1.

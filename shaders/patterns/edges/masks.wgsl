@@ -7,12 +7,12 @@ const MASK_ROW = (u32(TILE) / 4u) | 2u;
 // A source vertex, and which of a tile's rows it has an edge to.
 var<storage, read> columns: array<vec2<u32>>;
 
-var<workgroup> masks: array<vec4<f16>, THREADS * MASK_ROW>;
+{{ tile_array("masks", "f16", "THREADS * MASK_ROW") }}
 var<workgroup> united: atomic<u32>;
 
 fn widen(column: u32, mask: u32) {
 #for quad in range(TILE // 4)
-    masks[column * MASK_ROW + {{ quad }}u] = bits_as_halves(mask >> {{ 4 * quad }}u);
+    set_masks(column * MASK_ROW + {{ quad }}u, bits_as_halves(mask >> {{ 4 * quad }}u));
 #endfor
 }
 

@@ -8,10 +8,10 @@
 #macro multiply(width, TILE)
         workgroupBarrier();
         for (var k = 0u; k < THREADS; k += TILE) {
-            let left = coopLoad<Left>(&masks[k * MASK_ROW], MASK_ROW);
+            let left = transposed_left_in_masks(k * MASK_ROW, MASK_ROW);
 #for n in range((width + TILE - 1) // TILE)
-            sum{{ n }} = coopMultiplyAdd(left,
-                coopLoadT<Right>(&operands[k * OPERAND_ROW + {{ n * TILE // 4 }}u], OPERAND_ROW), sum{{ n }});
+            sum{{ n }} = multiply_add(left,
+                right_in_operands(k * OPERAND_ROW + {{ n * TILE // 4 }}u, OPERAND_ROW), sum{{ n }});
 #endfor
         }
         workgroupBarrier();
@@ -19,8 +19,7 @@
 
 #macro store_sums(width, TILE)
 #for n in range((width + TILE - 1) // TILE)
-    let product{{ n }} = sum{{ n }};
-    coopStoreT(product{{ n }}, &sums[{{ n * TILE // 4 }}], SUM_ROW);
+    store_in_sums({{ n * TILE // 4 }}u, SUM_ROW, sum{{ n }});
 #endfor
     workgroupBarrier();
 #endmacro

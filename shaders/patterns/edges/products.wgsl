@@ -9,12 +9,14 @@ var<uniform> piece_count: u32;
 // The tile, its first column, the end of its columns, and which of the tile's pieces this is.
 var<storage, read> pieces: array<vec4<u32>>;
 
-var<workgroup> operands: array<vec4<f16>, THREADS * OPERAND_ROW>;
-var<workgroup> sums: array<vec4<f32>, TILE * SUM_ROW>;
+{{ tile_array("operands", "f16", "THREADS * OPERAND_ROW") }}
+{{ tile_array("sums", "f32", "TILE * SUM_ROW") }}
 
+// Comes before any product.
 fn clear_operands(thread: Thread) {
+    join_team(thread);
     for (var quad = 0u; quad < OPERAND_ROW; quad++) {
-        operands[thread.local * OPERAND_ROW + quad] = vec4(0.0h);
+        set_operands(thread.local * OPERAND_ROW + quad, vec4(0.0));
     }
     workgroupBarrier();
 }

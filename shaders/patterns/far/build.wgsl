@@ -6,8 +6,15 @@
 
 const THREADS = 64u;
 
-// For `drift` the bits of the time step, and for `branches` the first node of a level and the end.
-var<immediate> given: vec2<u32>;
+struct Job {
+    // For `drift`.
+    dt: f32,
+    // For `branches`: the nodes of a level.
+    first: u32,
+    end: u32,
+}
+
+var<immediate> job: Job;
 var<storage, read_write> positions: array<vec4<f32>>;
 var<storage, read_write> velocities: array<vec4<f32>>;
 var<storage, read> pulls: array<vec4<f32>>;
@@ -20,7 +27,7 @@ fn drift(thread: Thread) {
     if id >= world.count {
         return;
     }
-    let dt = bitcast<f32>(given.x);
+    let dt = job.dt;
     let velocity = velocities[id] + vec4(0.5 * dt * pulls[id].xyz, 0.0);
     let position = positions[id] + vec4(dt * velocity.xyz, 0.0);
     velocities[id] = velocity;
@@ -96,8 +103,8 @@ fn tiles(thread: Thread) {
 
 @compute @workgroup_size(THREADS)
 fn branches(thread: Thread) {
-    let node = given.x + thread_index(thread, THREADS);
-    if node < given.y {
+    let node = job.first + thread_index(thread, THREADS);
+    if node < job.end {
         tree[node] = merged(8u * node + 1u, 8u, false);
     }
 }

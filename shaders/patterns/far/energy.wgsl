@@ -18,7 +18,7 @@ fn combine(a: Reduced, b: Reduced) -> Reduced {
 @compute @workgroup_size(THREADS)
 fn add_up(thread: Thread) {
     var sum = vec2(0.0);
-    for (var id = thread_index(thread, THREADS); id < world.count; id += thread.groups.x * THREADS) {
+    for (var id = thread_index(thread, THREADS); id < world.count; id += PARTIAL_SUMS * THREADS) {
         sum += 0.5 * positions[id].w * vec2(squared(velocities[id].xyz), pulls[id].w);
     }
     sum = workgroup_reduce(thread.local, sum);

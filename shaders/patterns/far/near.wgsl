@@ -7,7 +7,11 @@
 
 const WORKERS = u32(max(GROUP, MOST_LANES));
 
-var<immediate> dt: f32;
+struct Job {
+    dt: f32,
+}
+
+var<immediate> job: Job;
 var<storage, read> lists: array<u32>;
 var<storage, read> lengths: array<vec2<u32>>;
 var<storage, read> far_sums: array<vec4<f32>>;
@@ -40,7 +44,7 @@ fn sum_by_product(lane: Lane, member: u32, node: u32, point: vec3<f32>, is_open:
     var depth = 0.0;
     var nearest = 1.0;
     for (var quad = 0u; quad < GROUP / 4u; quad++) {
-        let distances = results[member * RESULT_ROW + quad] + rest;
+        let distances = results_at(member * RESULT_ROW + quad) + rest;
         let inverses = inverseSqrt(max(distances, vec4(0.5 * CLOSEST)));
         nearest = min(nearest, min(min(distances.x, distances.y), min(distances.z, distances.w)));
 #for k in range(4)
@@ -61,6 +65,9 @@ fn sum_by_product(lane: Lane, member: u32, node: u32, point: vec3<f32>, is_open:
 
 @compute @workgroup_size(WORKERS)
 fn sum_tiles(thread: Thread, lane: Lane) {
+#if TILE is defined
+    join_team(thread);
+#endif
     let tile = group_index(thread);
     if tile >= world.tiles {
         return;
@@ -83,6 +90,6 @@ fn sum_tiles(thread: Thread, lane: Lane) {
         let id = order[place];
         let pull = world.gravity * vec4(sum.xyz, own.w / world.softening - sum.w);
         pulls[id] = pull;
-        velocities[id] = velocities[id] + vec4(0.5 * dt * pull.xyz, 0.0);
+        velocities[id] = velocities[id] + vec4(0.5 * job.dt * pull.xyz, 0.0);
     }
 }

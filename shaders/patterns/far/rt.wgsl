@@ -12,7 +12,11 @@ const THREADS = 64u;
 // More than f32 loses in the farthest shard.
 const SLACK = 5e-5;
 
-var<immediate> box_count: u32;
+struct Job {
+    box_count: u32,
+}
+
+var<immediate> job: Job;
 
 var<private> own_tile: u32;
 
@@ -28,7 +32,7 @@ fn middle_of(shard: u32, level: u32) -> vec3<f32> {
 @compute @workgroup_size(THREADS)
 fn emit(thread: Thread) {
     let index = thread_index(thread, THREADS);
-    if index < box_count {
+    if index < job.box_count {
         let number = index / LEVELS;
         let node = tree[number];
         let growth = exp2(-f32(index % LEVELS));

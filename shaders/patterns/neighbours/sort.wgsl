@@ -1,8 +1,13 @@
 // Puts the particles in order, by cell or along a curve: `locate`, a sort, `gather`, `index`. `turn` ends a cycle.
 #include "patterns/neighbours/world.wgsl"
 
-// The slots of the cycle, and the copy that it started from.
-var<immediate> cycle: vec2<u32>;
+struct Cycle {
+    slots: u32,
+    // The copy that it started from.
+    side: u32,
+}
+
+var<immediate> cycle: Cycle;
 // Each particle's key, and after the sort where it came from.
 var<storage, read_write> homes: array<u32>;
 var<storage, read_write> order: array<u32>;
@@ -83,11 +88,11 @@ fn index(thread: Thread) {
 
 @compute @workgroup_size(1)
 fn turn() {
-    let taken = min(cycle.x, min(status.stale_at, status.blown - 1u));
-    status.side = (cycle.y + taken) % 2u;
+    let taken = min(cycle.slots, min(status.stale_at, status.blown - 1u));
+    status.side = (cycle.side + taken) % 2u;
     status.done += taken;
     status.last_cycle = taken;
-    status.expired = u32(status.stale_at <= cycle.x);
+    status.expired = u32(status.stale_at <= cycle.slots);
     status.expiries += status.expired;
     status.halted = status.blown + atomicLoad(&status.overflow);
     status.stale_at = select(0xffffffffu, 0u, status.halted > 0u);

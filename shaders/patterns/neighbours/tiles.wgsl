@@ -34,6 +34,7 @@ fn least(lane: Lane, value: vec4<f32>) -> vec4<f32> {
 
 // Returns whether this invocation has a particle.
 fn begin_tile(thread: Thread) -> bool {
+    join_team(thread);
     let particle = group_index(thread) * GROUP + thread.local;
     begin_list(min(particle, world.count - 1u));
     return thread.local < GROUP && particle < world.count && status.halted == 0u;
@@ -72,7 +73,7 @@ fn test_tile(thread: Thread, lane: Lane, first: u32, end: u32, image: vec3<f32>)
     var found = 0u;
 #for quad in range(GROUP // 4)
     {
-        let within = results[thread.local % GROUP * RESULT_ROW + {{ quad }}u] < vec4(limit);
+        let within = results_at(thread.local % GROUP * RESULT_ROW + {{ quad }}u) < vec4(limit);
         found |= dot(vec4<u32>(within), vec4(1u, 2u, 4u, 8u) << vec4({{ 4 * quad }}u));
     }
 #endfor

@@ -5,8 +5,12 @@
 alias Reduced = vec4<u32>;
 #include "gpu/workgroup_reduce.wgsl"
 
-// The number of values, and of workgroups.
-var<immediate> job: vec2<u32>;
+struct Job {
+    count: u32,
+    groups: u32,
+}
+
+var<immediate> job: Job;
 var<storage, read> values: array<vec4<u32>>;
 var<storage, read_write> partials: array<Reduced>;
 var<storage, read_write> results: array<u32>;
@@ -18,10 +22,10 @@ fn combine(a: Reduced, b: Reduced) -> Reduced {
 @compute @workgroup_size(THREADS)
 fn reduce(thread: Thread) {
     var best = Reduced(0xffffffffu);
-    for (var quad = thread_index(thread, THREADS); 4u * quad < job.x; quad += job.y * THREADS) {
+    for (var quad = thread_index(thread, THREADS); 4u * quad < job.count; quad += job.groups * THREADS) {
         let four = values[quad];
 #for k in range(4)
-        if 4u * quad + {{ k }}u < job.x {
+        if 4u * quad + {{ k }}u < job.count {
             best = combine(best,
                 Reduced(ordered_key(four[{{ k }}]), ~ordered_key(four[{{ k }}]), vec2(4u * quad + {{ k }}u)));
         }
@@ -36,7 +40,7 @@ fn reduce(thread: Thread) {
 @compute @workgroup_size(THREADS)
 fn finish(thread: Thread) {
     var best = Reduced(0xffffffffu);
-    for (var group = thread.local; group < job.y; group += THREADS) {
+    for (var group = thread.local; group < job.groups; group += THREADS) {
         best = combine(best, partials[group]);
     }
     best = workgroup_reduce(thread.local, best);

@@ -16,8 +16,12 @@ struct Shape {
     across: u32,
 }
 
-// The level's first entry, and its size.
-var<immediate> level: vec2<u32>;
+struct Level {
+    first: u32,
+    size: u32,
+}
+
+var<immediate> level: Level;
 var<uniform> shape: Shape;
 var<storage, read> values: array<u32>;
 var<storage, read> queries: array<vec2<u32>>;
@@ -84,11 +88,11 @@ fn index_level(thread: Thread, lane: Lane) {
     let peers = thread.local - own;
     // Padding ranks last, since ties go to the left.
     var entry = vec2(0xffffffffu);
-    if index < level.y {
-        entry = entry_at(level.x + index);
+    if index < level.size {
+        entry = entry_at(level.first + index);
     }
 #if TILE is defined
-    prepare_triangles(thread.local, 0.0h);
+    prepare_triangles(thread, 0.0);
 #endif
     block_keys[thread.local] = entry.x;
     workgroupBarrier();
@@ -98,16 +102,16 @@ fn index_level(thread: Thread, lane: Lane) {
         u32(block_keys[peers + {{ j }}u] < entry.x || (block_keys[peers + {{ j }}u] == entry.x && {{ j }}u < own));
 #endfor
     let rank = sum_of(terms, thread.local, lane);
-    let present = index < padded(max(level.y, 1u));
-    if present && rank == 0u && level.y > 16u {
-        winners[level.x + padded(level.y) + index / 16u - padded(shape.count)] = entry;
+    let present = index < padded(max(level.size, 1u));
+    if present && rank == 0u && level.size > 16u {
+        winners[level.first + padded(level.size) + index / 16u - padded(shape.count)] = entry;
     }
 
 #if rays
     if present {
-        let corner = plot_of((level.x + index) / 16u) + vec3(f32(own) + 0.5, f32(own) - 0.5, 4.0 * f32(rank) + 1.0);
+        let corner = plot_of((level.first + index) / 16u) + vec3(f32(own) + 0.5, f32(own) - 0.5, 4.0 * f32(rank) + 1.0);
         let left = corner - vec3(17.0, 0.0, 0.0);
-        primitives[level.x + index] = Triangle(corner, 0u, left, 0.0, corner + vec3(0.0, 17.0, 0.0));
+        primitives[level.first + index] = Triangle(corner, 0u, left, 0.0, corner + vec3(0.0, 17.0, 0.0));
     }
 #else
     block_ranks[thread.local] = rank;
@@ -119,7 +123,7 @@ fn index_level(thread: Thread, lane: Lane) {
 #endfor
     let sum = sum_of(terms, thread.local, lane);
     if present {
-        table[level.x + index] = sum | (ranked << 16u);
+        table[level.first + index] = sum | (ranked << 16u);
     }
 #endif
 }

@@ -24,11 +24,12 @@ fn digit_at(index: u32) -> u32 {
 // their own transpose give two exactly where both nibbles agree.
 #include "patterns/order/histogram.wgsl"
 
-var<workgroup> agreements: array<vec4<f16>, THREADS * (TILE_QUADS | 2u)>;
+{{ tile_array("agreements", "f16", "THREADS * (TILE_QUADS | 2u)") }}
 
 @compute @workgroup_size(THREADS)
 fn rank(thread: Thread) {
     const PITCH = TILE_QUADS | 2u;
+    join_team(thread);
     let block = group_index(thread);
     if block >= job.blocks {
         return;
@@ -42,33 +43,31 @@ fn rank(thread: Thread) {
         for (var row = 0u; row < THREADS; row += TILE) {
             store_histogram();
             workgroupBarrier();
-            before = select(before, histogram[digit], thread.local >= row);
+            before = select(before, histogram_entry(digit), thread.local >= row);
             count_rows(row);
             var agreeing = HalfSums();
 #for k in range(32 // TILE)
-            agreeing = coopMultiplyAdd(
-                coopLoadT<Left>(&one_hots[row * ONE_HOT_PITCH + {{ k }}u * TILE_QUADS], ONE_HOT_PITCH),
-                coopLoad<Right>(&one_hots[row * ONE_HOT_PITCH + {{ k }}u * TILE_QUADS], ONE_HOT_PITCH),
+            agreeing = multiply_add_halves(
+                left_in_one_hots(row * ONE_HOT_PITCH + {{ k }}u * TILE_QUADS, ONE_HOT_PITCH),
+                transposed_right_in_one_hots(row * ONE_HOT_PITCH + {{ k }}u * TILE_QUADS, ONE_HOT_PITCH),
                 agreeing);
 #endfor
-            let product = agreeing;
-            let place = row * PITCH;
-            coopStoreT(product, &agreements[place], PITCH);
+            store_in_agreements(row * PITCH, PITCH, agreeing);
             workgroupBarrier();
         }
-        var equals = vec4(0.0h);
+        var equals = vec4<Half>();
 #for quad in range(TILE // 4)
-        equals += saturate(agreements[thread.local * PITCH + {{ quad }}u] - 1.0h)
-            * saturate(f16(thread.local % TILE) - {{ 4 * quad }}.0h - vec4(0.0h, 1.0h, 2.0h, 3.0h));
+        equals += saturate(agreements_at(thread.local * PITCH + {{ quad }}u) - 1.0)
+            * saturate(Half(thread.local % TILE) - {{ 4 * quad }}.0 - vec4(0.0, 1.0, 2.0, 3.0));
 #endfor
         if first + thread.local < job.count {
-            ranks[first + thread.local] = u32(before) + u32(dot(equals, vec4(1.0h)));
+            ranks[first + thread.local] = u32(before) + u32(dot(equals, vec4(1.0)));
         }
     }
     store_histogram();
     workgroupBarrier();
     for (var digit = thread.local; digit < 256u; digit += THREADS) {
-        counts[digit * job.blocks + block] = u32(histogram[digit]);
+        counts[digit * job.blocks + block] = u32(histogram_entry(digit));
     }
 }
 #else

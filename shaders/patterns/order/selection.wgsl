@@ -44,6 +44,7 @@ fn begin(thread: Thread) {
 
 @compute @workgroup_size(THREADS)
 fn select_digit(thread: Thread) {
+    join_team(thread);
     let prefix = known();
     for (var first = group_index(thread) * BLOCK; first < min(job.count, (group_index(thread) + 1u) * BLOCK);
         first += THREADS) {
@@ -58,7 +59,7 @@ fn select_digit(thread: Thread) {
     store_histogram();
     workgroupBarrier();
     var digit = thread.local;
-    for (; digit < NO_DIGIT && histogram[digit] == 0.0; digit += THREADS) {}
+    for (; digit < NO_DIGIT && histogram_entry(digit) == 0.0; digit += THREADS) {}
     digit = subgroupMin(digit);
     if digit < NO_DIGIT && digit % THREADS == thread.local {
         offer(digit);

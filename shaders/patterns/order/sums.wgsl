@@ -81,15 +81,15 @@ fn row_prefixes(row: Row, local: u32, lane: Lane) -> Row {
 }
 #endif
 
-fn prepare(local: u32) {
+fn prepare(thread: Thread) {
 #if TILE is defined
-    prepare_triangles(local, {{ "1.0h" if floats else "256.0h" }});
+    prepare_triangles(thread, {{ 1.0 if floats else 256.0 }});
 #endif
 }
 
 @compute @workgroup_size(THREADS)
 fn reduce(thread: Thread, lane: Lane) {
-    prepare(thread.local);
+    prepare(thread);
     var sum = Scanned();
     let first = thread.group.x * job.rounds * 4u * THREADS + thread.local;
     var coming = load_row(first, THREADS);
@@ -132,7 +132,7 @@ fn scan(thread: Thread, lane: Lane) {
 #set stride = "1u" if TILE is defined else "THREADS"
     var first = group * job.rounds * 4u * THREADS + rank(lane){{ " * 4u" if TILE is defined else "" }};
     var coming = load_row(first, {{ stride }});
-    prepare(thread.local);
+    prepare(thread);
     var carry = sum_of_partials(thread.local, group);
     for (var round = 1u; round <= job.rounds; round++) {
         let row = coming;

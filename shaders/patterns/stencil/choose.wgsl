@@ -6,7 +6,6 @@
 
 const THREADS = 64u;
 const NEAR = TILE_REACH + TILE_SIDE / 2;
-const MOST_WORKGROUPS = 65535u;
 
 struct Choice {
     number: u32,
@@ -35,8 +34,8 @@ fn list(slot: u32, index: u32) {
 }
 
 fn size_dispatch(groups: u32) {
-    atomicMax(&dispatch[0], min(groups, MOST_WORKGROUPS));
-    atomicMax(&dispatch[1], div_ceil(groups, MOST_WORKGROUPS));
+    atomicMax(&dispatch[0], min(groups, FOLDED_ROW));
+    atomicMax(&dispatch[1], div_ceil(groups, FOLDED_ROW));
 }
 
 fn take(index: u32) {

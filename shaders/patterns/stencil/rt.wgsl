@@ -5,8 +5,12 @@
 
 const SIDE = 2 * RADIUS + 1;
 
-// The slab's first row, and its number of rows.
-var<immediate> slab: vec2<i32>;
+struct Slab {
+    top: i32,
+    rows: i32,
+}
+
+var<immediate> slab: Slab;
 var<storage, read> weights: array<f32>;
 
 var<workgroup> sums: array<vec2<f32>, THREADS>;
@@ -31,8 +35,8 @@ fn block_sums(channel: u32, quad: u32, row: u32) -> vec4<f32> {
 fn cast_rays(thread: Thread) {
     let blocks_across = div_ceil(u32(lattice.size.x), BLOCK_WIDTH);
     let block = vec2(group_index(thread) % blocks_across, group_index(thread) / blocks_across);
-    let corner = vec2<i32>(block) * vec2(BLOCK_WIDTH, BLOCK_HEIGHT) + vec2(0, slab.x);
-    if corner.y >= slab.x + slab.y {
+    let corner = vec2<i32>(block) * vec2(BLOCK_WIDTH, BLOCK_HEIGHT) + vec2(0, slab.top);
+    if corner.y >= slab.top + slab.rows {
         return;
     }
     // Column by column, so that a subgroup's rays are close together.

@@ -6,8 +6,12 @@
 
 const THREADS = 128u;
 
-// The slab's first row, and its number of rows.
-var<immediate> slab: vec2<i32>;
+struct Slab {
+    top: i32,
+    rows: i32,
+}
+
+var<immediate> slab: Slab;
 var<storage, read_write> emitted: atomic<u32>;
 
 fn put(slot: u32, x: i32, y: i32, payload: vec2<u32>) {
@@ -18,8 +22,8 @@ fn put(slot: u32, x: i32, y: i32, payload: vec2<u32>) {
 fn emit(thread: Thread) {
     let item = i32(thread_index(thread, THREADS));
     let word = item % (lattice.words + 2 * lattice.halo) - lattice.halo;
-    let row = slab.x - RADIUS + item / (lattice.words + 2 * lattice.halo);
-    if row >= slab.x + slab.y + RADIUS {
+    let row = slab.top - RADIUS + item / (lattice.words + 2 * lattice.halo);
+    if row >= slab.top + slab.rows + RADIUS {
         return;
     }
 #if FIELD

@@ -8,6 +8,7 @@ mod tasks;
 pub mod turns;
 pub mod verdict;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -19,9 +20,11 @@ use turns::Turns;
 
 use crate::error::Result;
 use crate::measure::ceilings::MachineCeilings;
+use crate::measure::company::Company;
 use crate::measure::energy::{self, Meter};
 use crate::measure::precision::{self, Distribution, Problem, Study};
 use crate::patterns::{Backend, TimedBy};
+use crate::scene::StandIn;
 use crate::sim::{Simulation, Snapshot};
 
 /// After a change, before measuring begins. Another change may follow, and the sensor must first read the window's own draw.
@@ -99,6 +102,9 @@ pub struct Lab {
     drifted: bool,
     rest: Duration,
     rested: Instant,
+    /// For first-start checks: a small scene with the running one's kernels, and the backends that have been given it.
+    stand_in: Option<Result<StandIn>>,
+    checked: BTreeSet<Backend>,
     /// The backend that is being compared, between two maps.
     rival: Option<Box<Rival>>,
 }
@@ -118,6 +124,8 @@ impl Lab {
             drifted: false,
             rest: FIRST_REST,
             rested: now,
+            stand_in: None,
+            checked: BTreeSet::new(),
             rival: None,
         }
     }
@@ -187,6 +195,10 @@ impl Lab {
             self.rest = FIRST_REST;
             self.rested = Instant::now();
         }
+        if change >= Change::Method {
+            self.stand_in = None;
+            self.checked.clear();
+        }
         if change == Change::Scene {
             findings.scoreboard.clear();
         }
@@ -230,6 +242,7 @@ impl Lab {
                 Some(_) => {}
                 None => self.workload = Some(workload),
             },
+            Finding::Checked(backend) => _ = self.checked.insert(backend),
             Finding::Ceilings(ceilings) => findings.ceilings = Some(ceilings.into()),
             Finding::Studied(problem, distribution, study) => {
                 findings.study = Some((problem, distribution, study.into()));
@@ -295,8 +308,31 @@ impl Lab {
         self.run(simulation, move |guest| Workload::of(guest, &moment).map(Finding::Weighed));
     }
 
+    /// Starts the first-start check of `backend`, if it needs one. Returns whether it does.
+    fn check(&mut self, simulation: &Simulation, backend: Backend) -> bool {
+        if backend == Backend::Cpu || self.checked.contains(&backend) {
+            return false;
+        }
+        let stand_in = self.stand_in.get_or_insert_with(|| simulation.stand_in()).as_ref().ok();
+        let Some(stand_in) = stand_in.filter(|stand_in| simulation.machine().must_check(stand_in, backend)).cloned()
+        else {
+            self.checked.insert(backend);
+            return false;
+        };
+        self.run(simulation, move |guest| {
+            // A backend that declines the stand-in may still take the scene.
+            let machine = &guest.machine;
+            _ = guest.aside(|| machine.check(&stand_in, backend));
+            Ok(Finding::Checked(backend))
+        });
+        true
+    }
+
     fn fill(&mut self, simulation: &mut Simulation, board: &mut Scoreboard) -> Result<bool> {
         let now = Instant::now();
+        if now >= self.not_before && self.check(simulation, simulation.backend()) {
+            return Ok(false);
+        }
         if !board.active {
             let resumes = self.drifted && board.automatic && now >= self.rested;
             if resumes {
@@ -325,6 +361,9 @@ impl Lab {
             return Ok(false);
         };
         board.measuring = Some(entrant);
+        if self.check(simulation, entrant.backend) {
+            return Ok(true);
+        }
         self.run(simulation, move |guest| Ok(Finding::Timed(entrant, tasks::time(guest, &start, entrant).into())));
         Ok(true)
     }

@@ -26,6 +26,8 @@ const MAP_INTERVAL: Duration = Duration::from_millis(50);
 pub enum Finding {
     Timed(Entrant, Box<Result<Measured>>),
     Weighed(Workload),
+    /// The backend has had its first-start check. The machine knows how that went.
+    Checked(Backend),
     Ceilings(Box<MachineCeilings>),
     Studied(Problem, Distribution, Study),
     Compared(Box<Rival>, Comparison),

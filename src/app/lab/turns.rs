@@ -160,7 +160,8 @@ impl Turns {
         let is_working = state.working.is_some();
         let burst = state.burst.get_or_insert(Burst { held_since: None, hold: Duration::ZERO, offered: false });
         let held = burst.held_since.map(|since| since.elapsed());
-        let is_due = held.is_none_or(|held| !is_working && (held >= burst.hold || held + batch > LONGEST_HOLD));
+        let is_due =
+            held.is_none_or(|held| !is_working && (held + batch / 2 >= burst.hold || held + batch > LONGEST_HOLD));
         if is_due {
             burst.offered = true;
             burst.held_since = None;

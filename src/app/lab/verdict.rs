@@ -97,7 +97,9 @@ pub fn on_launches(board: &Scoreboard) -> Option<String> {
 
 /// The share of a backend's time that is spent on the unit that it is named for.
 pub fn on_units(backend: Backend, measured: &Measured) -> Option<String> {
-    let share = |stage: Stage| Some(format!("{} in {}", percent(measured.share(stage)?), stage.name()));
+    let emulated = measured.path.contains("emulated");
+    let name = |stage: Stage| if stage == Stage::Products && emulated { "emulated matrices" } else { stage.name() };
+    let share = |stage: Stage| Some(format!("{} in {}", percent(measured.share(stage)?), name(stage)));
     let shares = match backend {
         Backend::Cpu | Backend::Gpu => return None,
         Backend::Tensor => share(Stage::Products),

@@ -10,7 +10,12 @@ use crate::patterns::Backend;
 
 const HEIGHT: f32 = 46.0;
 /// For a narrow button.
-const SHORTER: [(&str, &str); 3] = [("cooperative ", ""), ("compute BVH,", "BVH,"), ("ray queries,", "queries,")];
+const SHORTER: [(&str, &str); 4] = [
+    ("cooperative ", ""),
+    (", emulated matrices", ", emulated"),
+    ("compute BVH,", "BVH,"),
+    ("ray queries,", "queries,"),
+];
 
 pub fn show(ui: &mut Ui, status: &Status, worker: &Worker) {
     ui.horizontal(|ui| {

@@ -9,8 +9,13 @@ use crate::formats::EXTENSIONS;
 use crate::render::Camera;
 
 pub fn open(worker: &Worker) {
-    let dialog = AsyncFileDialog::new().add_filter("Scenes and data", &[&["toml"], EXTENSIONS].concat());
-    when_chosen(dialog.add_filter("All files", &["*"]).pick_file(), worker, Command::Open);
+    let mut dialog = AsyncFileDialog::new();
+    // On macOS rfd merges all filters into one list of extensions, in which `*` is no wildcard.
+    if !cfg!(target_os = "macos") {
+        dialog =
+            dialog.add_filter("Scenes and data", &[&["toml"], EXTENSIONS].concat()).add_filter("All files", &["*"]);
+    }
+    when_chosen(dialog.pick_file(), worker, Command::Open);
 }
 
 pub fn save(worker: &Worker, status: &Status, camera: Camera) {

@@ -11,6 +11,7 @@ use crate::app::lab::scoreboard::Entrant;
 use crate::app::theme;
 use crate::app::worker::Status;
 use crate::measure::units::{grouped, si};
+use crate::patterns::Backend;
 use crate::patterns::neighbours::Upkeep;
 
 const NO_FIGURE: &str = "–";
@@ -19,7 +20,10 @@ const NO_FIGURE: &str = "–";
 pub fn stages(ui: &mut Ui, status: &Status, drawing: Option<Duration>) {
     let board = &status.findings.scoreboard;
     let entrant = Entrant::of(status.backend);
-    let Some(measured) = board.measured(entrant) else { return };
+    let Some(measured) = board.measured(entrant).filter(|own| entrant.backend == Backend::Cpu || own.gpu_ms.is_some())
+    else {
+        return;
+    };
     let stale = if board.entry(entrant).is_some_and(|entry| entry.stale) { " (stale)" } else { "" };
     theme::section(ui, &format!("Where the time goes on {}{stale}", status.backend));
     theme::full_card(ui, |ui| {

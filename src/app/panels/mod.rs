@@ -40,7 +40,7 @@ use crate::measure::units::grouped;
 use crate::models::Picture;
 use crate::patterns::Backend;
 use crate::render::Shot;
-use crate::sim::Simulation;
+use crate::sim::{Machine, Simulation};
 
 /// A failure this soon after another is taken to have the same cause.
 const RELAPSE: Duration = Duration::from_secs(60);
@@ -104,22 +104,39 @@ impl Panels {
         }
         let (machine, backend) =
             (status.machine.reopened(), if failures.len() == 1 { status.backend } else { Backend::Cpu });
-        let simulation = match &status.rescue {
-            Some(snapshot) => snapshot.resume_somehow(&machine, backend)?,
-            None => Simulation::new(status.scene.clone(), machine.clone(), Some(backend))?,
-        };
-        let news = format!("{cause}; going on from step {} on {}", grouped(simulation.step()), simulation.backend());
-        let mut fresh = Self {
-            failures,
-            bare: self.bare,
-            full: self.full,
-            tour: self.tour.take(),
-            ..Self::new(simulation, self.meter.clone(), status.findings.scoreboard.automatic)
-        };
-        fresh.stage.camera = self.stage.camera;
-        fresh.worker.send(Command::Tell(Err(Error::Failed(news))));
-        *self = fresh;
+        self.restart(&machine, backend, self.meter.clone())?;
+        self.failures = failures;
+        let Status { step, backend, .. } = &*self.worker.status();
+        let news = format!("{cause}; going on from step {} on {backend}", grouped(*step));
+        self.worker.send(Command::Tell(Err(Error::Failed(news))));
         machine.gpu().cloned().map(Some)
+    }
+
+    /// Goes on with the next best adapter, if there is one, and returns it. `why` says what is wrong with this one.
+    pub fn take_next_adapter(&mut self, why: &str) -> Result<Option<Gpu>> {
+        let status = self.worker.status();
+        let Some(machine) = status.machine.on_next_adapter() else { return Ok(None) };
+        self.stop();
+        self.restart(&machine, status.backend, self.meter.for_adapter_of(&machine).into())?;
+        let gpu = machine.gpu()?;
+        self.worker.send(Command::Tell(Ok(format!("Running on {}, since {why}.", gpu.name()))));
+        Ok(Some(gpu.clone()))
+    }
+
+    /// After `stop`: starts again from the last snapshot, on another device.
+    fn restart(&mut self, machine: &Machine, backend: Backend, meter: Arc<Meter>) -> Result<()> {
+        let status = self.worker.status();
+        let simulation = match &status.rescue {
+            Some(snapshot) => snapshot.resume_somehow(machine, backend)?,
+            None => Simulation::somehow(status.scene.clone(), status.loaded.clone(), machine, backend)?,
+        };
+        let mut fresh = Self::new(simulation, meter, status.findings.scoreboard.automatic);
+        fresh.bare = self.bare;
+        fresh.full = self.full;
+        fresh.tour = self.tour.take();
+        fresh.stage.camera = self.stage.camera;
+        *self = fresh;
+        Ok(())
     }
 
     pub fn title(&self) -> String {

@@ -12,6 +12,7 @@ use crate::app::lab::turns::{Activity, LONGEST_STILL, Turns};
 use crate::error::{Error, Result};
 use crate::gpu::unclocked;
 use crate::models::{Nodes, Picture};
+use crate::patterns::Backend;
 use crate::sim::{Pacer, Simulation};
 
 /// Drawing shares the queue, so a batch is kept well under a frame.
@@ -101,6 +102,9 @@ impl Runner {
         }
         let collected = self.lab.collect(&mut self.status.findings);
         self.post_if(collected);
+        if let Err(why) = self.simulation.machine().path(self.simulation.backend()) {
+            self.leave_backend(&why);
+        }
         let held_up = self.turns.wait();
         if !held_up.is_zero() {
             return held_up.min(LONGEST_WAIT);
@@ -117,6 +121,19 @@ impl Runner {
         let started = self.lab.go_on(&mut self.simulation, &mut self.status.findings);
         self.post_if(started);
         self.wait().min(LONGEST_WAIT)
+    }
+
+    /// Goes on with the next best backend, since the running one has failed its first-start check.
+    fn leave_backend(&mut self, why: &Error) {
+        let failed = self.simulation.backend();
+        for backend in [Backend::Gpu, Backend::Cpu] {
+            if self.simulation.backend() == failed && self.simulation.machine().path(backend).is_ok() {
+                _ = self.take(std::iter::once(Command::Switch(backend)));
+            }
+        }
+        let news = format!("{failed} is off, since {why}. Its steps so far may be wrong; R starts again.");
+        self.report(Err(Error::Unavailable(news)));
+        self.post();
     }
 
     fn post_if(&mut self, changed: Result<bool>) {

@@ -111,6 +111,7 @@ fn cell(row: Option<&Row>) -> String {
     let remarks = [
         (timed.precision.as_deref() == Some("f16"), ", in f16"),
         (timed.path.contains("ray queries"), ", ray queries"),
+        (timed.path.contains("emulated"), ", emulated matrices"),
         (!timed.verified, ", WRONG"),
         (timed.conclusive == Some(false), ", inconclusive"),
     ];

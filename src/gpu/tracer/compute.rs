@@ -48,6 +48,7 @@ impl Tree {
         let shader = gpu
             .shader("gpu/tracer/build")
             .stage(Stage::Build)
+            .sliced()
             .define("TRIANGLES", kind == Primitive::Triangle)
             .define("FAN_IN", FAN_IN)
             .bind("primitives", primitives)

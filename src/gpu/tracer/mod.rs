@@ -34,8 +34,9 @@ impl Tracer {
             (Some(Self::Query), false) => {
                 Err(Error::Unavailable(format!("{} has no ray queries; the compute tracer runs on it", caps.name())))
             }
-            (Some(Self::Compute), _) | (None, false) => Ok(Self::Compute),
-            (_, true) => Ok(Self::Query),
+            (Some(tracer), _) => Ok(tracer),
+            (None, _) if caps.has_sound_ray_queries() => Ok(Self::Query),
+            (None, _) => Ok(Self::Compute),
         }
     }
 }
@@ -123,6 +124,7 @@ impl Bvh {
     pub fn attach(&self, shader: Shader) -> Shader {
         let shader = shader
             .stage(Stage::Rays)
+            .sliced()
             .define("TRIANGLES", self.kind == Primitive::Triangle)
             .bind("primitives", &self.primitives);
         match &self.tree {

@@ -84,7 +84,7 @@ impl Scene {
             };
             wgpu::BlasBuildEntry { blas, geometry }
         });
-        pass.build(|encoder| encoder.build_acceleration_structures(&entries.collect::<Vec<_>>(), [&self.top]));
+        pass.build(count, |encoder| encoder.build_acceleration_structures(&entries.collect::<Vec<_>>(), [&self.top]));
     }
 
     pub fn attach(&self, shader: Shader) -> Shader {

@@ -130,6 +130,7 @@ pub fn measure(company: &impl Company) -> Result<Ceilings> {
         })?),
         rays: over(company, tasks / 4, ROUNDS, |task| random(task).map(ray).sum::<f64>())?,
         ray_path: "grid march",
+        product_path: None,
         upload_bytes: None,
         download_bytes: None,
     })

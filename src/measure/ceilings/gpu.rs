@@ -1,6 +1,6 @@
 //! The GPU's ceilings, between its own timestamps where it has them. Transfers are by the wall clock.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::{Ceilings, HILLS, SKY, SPAN, hills, rate};
 use crate::error::{Error, Result};
@@ -20,20 +20,33 @@ const READS: u32 = 16;
 const TILES: u32 = 8;
 
 pub fn measure(gpu: &Gpu, tracer: Option<Tracer>, company: &impl Company) -> Result<Ceilings> {
-    let (gpu, software) = (&gpu.clone().with_binding_limit(None)?, gpu.caps.software());
-    let fitting = SIZES.iter().skip(if software { 2 } else { 0 }).find_map(|&bytes| {
+    measure_by(gpu, tracer, gpu.caps.software(), &|work, run| rate(company, Backend::Gpu, work, run))
+}
+
+/// For a device that runs nothing.
+#[cfg(test)]
+pub fn build_kernels(gpu: &Gpu) -> Result<()> {
+    measure_by(gpu, Some(Tracer::Compute), true, &|_, _| Ok(1.0)).map(drop)
+}
+
+/// How much work is done in a second, given the work of one repeat, and what runs so many repeats.
+type Rate<'a> = dyn Fn(f64, &mut dyn FnMut(u32) -> Result<Duration>) -> Result<f64> + 'a;
+
+fn measure_by(gpu: &Gpu, tracer: Option<Tracer>, is_small: bool, rate: &Rate) -> Result<Ceilings> {
+    let gpu = &gpu.clone().with_binding_limit(None)?;
+    let fitting = SIZES.iter().skip(if is_small { 2 } else { 0 }).find_map(|&bytes| {
         let array = |label| gpu.array::<[f32; 4]>(label, bytes as usize / 16).ok();
         Some((bytes / 16, array("source")?, array("sink")?))
     });
     let (quads, source, sink) = fitting.ok_or_else(|| Error::Unavailable("the GPU has no memory to spare".into()))?;
-    let threads = if software { 1 << 10 } else { 1 << 21 };
+    let threads = if is_small { 1 << 10 } else { 1 << 21 };
     let shader = gpu.shader("measure/ceilings").bind("source", &source).bind("sink", &sink).define("QUADS", quads);
-    let shader = shader.define("ROUNDS", ROUNDS).define("UNROLLED", UNROLLED).define("READS", READS).trusted();
+    let shader = shader.define("ROUNDS", ROUNDS).define("UNROLLED", UNROLLED).define("READS", READS).trusted().sliced();
 
     let mut timeline = Timeline::new(gpu);
     let mut time = |shader: Shader, entry: &str, threads: u32, each: f64, given: u32| {
         let kernel = shader.kernel(entry)?;
-        rate(company, Backend::Gpu, f64::from(threads) * each, |repeats| {
+        rate(f64::from(threads) * each, &mut |repeats| {
             let start = Instant::now();
             timeline.start_clock();
             timeline.run(|pass| (0..repeats).for_each(|_| pass.each(&kernel, threads, &given)))?;
@@ -46,9 +59,10 @@ pub fn measure(gpu: &Gpu, tracer: Option<Tracer>, company: &impl Company) -> Res
 
     let chains = |count: u32| shader.clone().define("CHAINS", count);
     let (chain, tiles) = (f64::from(2 * ROUNDS * UNROLLED), tuned("ceiling_tiles", TILES));
-    let product_flops = shader.clone().of("measure/products").with_matrices().ok().map(|(shader, tile)| {
-        // A subgroup works together, and where its size is not known this is the least that was done.
-        let each = f64::from(2 * tile.pow(3) * tiles * ROUNDS) / f64::from(gpu.caps.lanes()[1]);
+    let product_flops = gpu.matrices().ok().map(|matrices| {
+        let (shader, tile) = shader.clone().of("measure/products").with_matrices()?;
+        // A team works together, and where its size is not known this is the least that was done.
+        let each = f64::from(2 * tile.pow(3) * tiles * ROUNDS) / f64::from(matrices.team_lanes(&gpu.caps));
         time(shader.define("TILES", tiles), "multiply", threads / 4, each, ROUNDS)
     });
     let tracer = Tracer::choose(tracer, &gpu.caps)?;
@@ -58,7 +72,7 @@ pub fn measure(gpu: &Gpu, tracer: Option<Tracer>, company: &impl Company) -> Res
 
     let mut host = vec![1u32; TRANSFER_BYTES.min(source.bytes() as usize) / 4];
     let mut transfer = |down: bool| {
-        rate(company, Backend::Gpu, 4.0 * host.len() as f64, |repeats| {
+        rate(4.0 * host.len() as f64, &mut |repeats| {
             let start = Instant::now();
             for _ in 0..repeats {
                 if down { sink.read_into(gpu, 0, &mut host) } else { sink.write(gpu, 0, &host) }?;
@@ -77,6 +91,7 @@ pub fn measure(gpu: &Gpu, tracer: Option<Tracer>, company: &impl Company) -> Res
         product_flops: product_flops.transpose()?,
         rays: time(rays, "cast_rays", threads, 1.0, 0)?,
         ray_path: tracer.path(),
+        product_path: gpu.matrices().ok().map(|matrices| matrices.path("cooperative matrices")),
         upload_bytes: Some(transfer(false)?),
         download_bytes: Some(transfer(true)?),
     })

@@ -6,6 +6,8 @@ mod gpu;
 use std::time::Duration;
 
 use glam::Vec3;
+#[cfg(test)]
+pub use gpu::build_kernels;
 use serde::Serialize;
 
 use super::company::Company;
@@ -38,6 +40,7 @@ pub struct Ceilings {
     pub reduction_bytes: f64,
     /// On the processor in f32, and on the GPU in f16 with sums in f32.
     pub product_flops: Option<f64>,
+    pub product_path: Option<String>,
     pub rays: f64,
     pub ray_path: &'static str,
     pub upload_bytes: Option<f64>,
@@ -70,7 +73,8 @@ pub struct Placement {
 
 impl MachineCeilings {
     pub fn measure(machine: &Machine, company: &impl Company) -> Result<Self> {
-        let gpu = machine.gpu().ok().map(|gpu| gpu::measure(gpu, machine.tracer, company)).transpose()?;
+        let gpu = machine.gpu().ok().filter(|gpu| gpu.caps.computes().is_ok());
+        let gpu = gpu.map(|gpu| gpu::measure(gpu, machine.tracer, company)).transpose()?;
         Ok(Self { cpu: cpu::measure(company)?, gpu })
     }
 
@@ -150,6 +154,7 @@ mod tests {
             reduction_bytes: 1.0,
             rays: 1.0,
             ray_path: "",
+            product_path: None,
             upload_bytes: None,
             download_bytes: None,
         };

@@ -115,6 +115,20 @@ impl Meter {
         Self { processor: Chip::new(sensors::rapl(system), 10.0 + 5.0 * rayon::current_num_threads() as f64), card }
     }
 
+    /// A meter for the adapter of `machine`, which keeps the watts that the user has given.
+    pub fn for_adapter_of(&self, machine: &Machine) -> Self {
+        let meter = Self::new(machine);
+        for backend in [Backend::Gpu, Backend::Cpu].into_iter().filter(|&own| self.ranks(own, Source::Estimate)) {
+            meter.assume(backend, self.assumed_watts(backend));
+        }
+        meter
+    }
+
+    /// How long the sensor of `backend` takes to show a change of power in full.
+    pub fn lag(&self, backend: Backend) -> Duration {
+        self.watch(backend).map_or(Duration::ZERO, |watch| watch.lag)
+    }
+
     fn chip(&self, backend: Backend) -> &Chip {
         self.card.as_ref().filter(|_| backend != Backend::Cpu).unwrap_or(&self.processor)
     }

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use nvml_wrapper::Nvml;
@@ -14,6 +15,8 @@ const FILE_INTERVAL: Duration = Duration::from_millis(50);
 pub struct Sensor {
     pub source: Source,
     pub covers: &'static str,
+    /// Until a change of power shows in full.
+    pub lag: Duration,
     /// Between readings.
     pub interval: Duration,
     /// After a tick, before the readings go on.
@@ -30,20 +33,48 @@ fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
-/// The energy counter of the card at a PCI address. It ticks about every 100 ms. A reading takes 3 ms, so only
-/// every second tick is looked for. A reading that meets a tick takes 15 ms, so a longer rest would miss the next.
+/// A sensor that adds up readings of power over time.
+fn integrating(source: Source, covers: &'static str, watts: impl Fn() -> Option<f64> + Send + 'static) -> Sensor {
+    let mut joules = 0.0;
+    let mut last = None;
+    let read = Box::new(move |now: Instant| {
+        joules += watts()? * last.replace(now).map_or(0.0, |last| (now - last).as_secs_f64());
+        Some(joules)
+    });
+    Sensor { source, covers, lag: Duration::ZERO, interval: FILE_INTERVAL, rest: Duration::ZERO, read }
+}
+
+/// The card at a PCI address.
 pub fn nvml(address: &str) -> Result<Sensor, String> {
-    let failed = |error| format!("NVML gives no energy counter ({error})");
-    let nvml = Nvml::init().map_err(failed)?;
+    let failed = |error| format!("NVML cannot be read ({error})");
+    let nvml = Arc::new(Nvml::init().map_err(failed)?);
     let index = match nvml.device_by_pci_bus_id(address) {
         Err(_) if nvml.device_count().is_ok_and(|count| count == 1) => 0,
         card => card.and_then(|card| card.index()).map_err(failed)?,
     };
-    let millijoules = move || nvml.device_by_index(index)?.total_energy_consumption();
-    millijoules().map_err(failed)?;
-    let read = Box::new(move |_| Some(millijoules().ok()? as f64 / 1e3));
-    let [interval, rest] = [5, 170].map(Duration::from_millis);
-    Ok(Sensor { source: Source::Nvml, covers: WHOLE_CARD, interval, rest, read })
+    let counting = nvml.clone();
+    of_nvml(
+        move || counting.device_by_index(index).ok()?.total_energy_consumption().ok(),
+        move || nvml.device_by_index(index).ok()?.power_usage().ok(),
+    )
+}
+
+/// The energy counter where the card has one, and otherwise its power, which is a mean over up to a second.
+///
+/// The counter ticks about every 100 ms. A reading takes 3 ms, so only every second tick is looked for. A reading that
+/// meets a tick takes 15 ms, so a longer rest would miss the next.
+fn of_nvml(
+    millijoules: impl Fn() -> Option<u64> + Send + 'static,
+    milliwatts: impl Fn() -> Option<u32> + Send + 'static,
+) -> Result<Sensor, String> {
+    if millijoules().is_some_and(|count| count > 0) {
+        let read = Box::new(move |_| Some(millijoules()? as f64 / 1e3));
+        let [interval, rest] = [5, 170].map(Duration::from_millis);
+        return Ok(Sensor { source: Source::Nvml, covers: WHOLE_CARD, lag: Duration::ZERO, interval, rest, read });
+    }
+    milliwatts().ok_or("NVML gives neither the energy nor the power of this card")?;
+    let sensor = integrating(Source::Nvml, WHOLE_CARD, move || Some(f64::from(milliwatts()?) / 1e3));
+    Ok(Sensor { lag: Duration::from_secs(1), ..sensor })
 }
 
 /// Each package once: the other domains lie within a package, contain it, or are the same one by another route.
@@ -74,7 +105,14 @@ pub fn rapl(system: &Path) -> Result<Sensor, String> {
         Some(microjoules as f64 / 1e6)
     });
     let covers = "the processor's packages, with every other program, but not the memory";
-    Ok(Sensor { source: Source::Rapl, covers, interval: FILE_INTERVAL, rest: Duration::ZERO, read })
+    Ok(Sensor {
+        source: Source::Rapl,
+        covers,
+        lag: Duration::ZERO,
+        interval: FILE_INTERVAL,
+        rest: Duration::ZERO,
+        read,
+    })
 }
 
 /// The power of the card at a PCI address, added up over time.
@@ -82,14 +120,8 @@ pub fn amdgpu(system: &Path, address: &str, integrated: bool) -> Result<Sensor, 
     let monitors = entries(&system.join("bus/pci/devices").join(address.to_lowercase()).join("hwmon"));
     let mut files = monitors.flat_map(|monitor| ["power1_input", "power1_average"].map(|name| monitor.join(name)));
     let file = files.find(|file| number(file).is_some()).ok_or("amdgpu gives no power reading")?;
-    let (mut joules, mut last) = (0.0, None);
-    let read = Box::new(move |now: Instant| {
-        let microwatts = number(&file)?;
-        joules += microwatts as f64 / 1e6 * last.replace(now).map_or(0.0, |last| (now - last).as_secs_f64());
-        Some(joules)
-    });
     let covers = if integrated { "the whole chip, processor included" } else { WHOLE_CARD };
-    Ok(Sensor { source: Source::Amdgpu, covers, interval: FILE_INTERVAL, rest: Duration::ZERO, read })
+    Ok(integrating(Source::Amdgpu, covers, move || Some(number(&file)? as f64 / 1e6)))
 }
 
 #[cfg(test)]
@@ -132,6 +164,16 @@ pub mod tests {
         assert_eq!((sensor.read)(Instant::now()), None);
         set("2500000");
         assert_eq!((sensor.read)(Instant::now()), Some(6.0));
+    }
+
+    #[test]
+    fn nvml_gives_its_power_where_it_has_no_energy_counter() {
+        let start = Instant::now();
+        assert_eq!((of_nvml(|| Some(7000), || Some(40_000)).unwrap().read)(start), Some(7.0));
+        let mut sensor = of_nvml(|| None, || Some(40_000)).unwrap();
+        (sensor.read)(start);
+        assert_eq!((sensor.read)(start + Duration::from_secs(2)), Some(80.0));
+        assert!(!sensor.lag.is_zero() && of_nvml(|| None, || None).is_err());
     }
 
     #[test]

@@ -22,12 +22,13 @@ type Ticks = VecDeque<(Instant, f64)>;
 pub struct Watch {
     pub source: Source,
     pub covers: &'static str,
+    pub lag: Duration,
     started: Instant,
     ticks: Arc<Mutex<Ticks>>,
 }
 
 impl Watch {
-    pub fn start(Sensor { source, covers, interval, rest, mut read }: Sensor) -> Self {
+    pub fn start(Sensor { source, covers, lag, interval, rest, mut read }: Sensor) -> Self {
         let ticks = Arc::new(Mutex::new(Ticks::new()));
         let weak = Arc::downgrade(&ticks);
         std::thread::spawn(move || {
@@ -47,7 +48,7 @@ impl Watch {
                 std::thread::sleep(interval);
             }
         });
-        Self { source, covers, started: Instant::now(), ticks }
+        Self { source, covers, lag, started: Instant::now(), ticks }
     }
 
     pub fn is_stuck(&self) -> bool {
@@ -92,7 +93,7 @@ mod tests {
     #[test]
     fn a_counter_that_has_not_moved_for_a_while_is_stuck() {
         let started = Instant::now() - 2 * PATIENCE;
-        let watch = Watch { source: Source::Rapl, covers: "", started, ticks: Arc::default() };
+        let watch = Watch { source: Source::Rapl, covers: "", lag: Duration::ZERO, started, ticks: Arc::default() };
         assert!(watch.is_stuck());
         watch.ticks.lock().unwrap().push_back((Instant::now() + 1000 * PATIENCE, 1.0));
         assert!(!watch.is_stuck());

@@ -12,7 +12,7 @@ use serde::Serialize;
 
 use super::company::Company;
 use crate::error::{Error, Result};
-use crate::gpu::Gpu;
+use crate::gpu::{Gpu, Matrices};
 
 /// After which an iterated problem is measured.
 const STEPS: [u32; 5] = [1, 4, 16, 64, 256];
@@ -34,6 +34,8 @@ pub struct Study {
     pub by_steps: Vec<Point>,
     /// Why the types that need matrix products are missing.
     pub skipped: Option<String>,
+    /// Whether their products ran in plain code.
+    pub emulated: bool,
 }
 
 fn error(got: &[f64], exact: &[f64]) -> Option<f64> {
@@ -42,7 +44,7 @@ fn error(got: &[f64], exact: &[f64]) -> Option<f64> {
 }
 
 pub fn study(gpu: &Gpu, problems: &[Problem], distributions: &[Distribution], company: &impl Company) -> Result<Study> {
-    let mut study = Study::default();
+    let mut study = Study { emulated: gpu.matrices().is_ok_and(Matrices::are_emulated), ..Study::default() };
     let cases =
         problems.iter().flat_map(|&problem| distributions.iter().map(move |&distribution| (problem, distribution)));
     for (problem, distribution) in cases {

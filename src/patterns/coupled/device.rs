@@ -84,7 +84,7 @@ impl Sighted {
         let setting = Setting { count: world.count(), sky, reach, power };
         let plain =
             world.attach(gpu.shader("patterns/coupled/marks")).bind("setting", &gpu.uniform("setting", &setting)?);
-        let sighted = sight::attach(plain.clone(), &world.landscape, pattern.wall_height, tracer)?;
+        let sighted = sight::attach(plain.clone().sliced(), &world.landscape, pattern.wall_height, tracer)?;
         let movers = sighted.clone().of("patterns/coupled/movers").define("rule", pattern.rule.wgsl());
         let beams = sighted.of("patterns/coupled/beams").define("CELL_HEIGHT", CELL_HEIGHT);
         let beams = beams.define("BLOCK", BLOCK).define("MOST_LAMPS", MOST_LAMPS);

@@ -76,6 +76,15 @@ struct World {
     padding: [f32; 3],
 }
 
+/// `Job` in `build.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct Job {
+    dt: f32,
+    first: u32,
+    end: u32,
+}
+
 /// Everything between two positions and their forces, in order.
 struct Kernels {
     drift: Kernel,
@@ -101,13 +110,15 @@ pub struct Device {
 impl Kernels {
     fn build(&self, pass: &mut Pass, count: u32, dt: f32) {
         let shape = Shape::of(count);
-        pass.each(&self.drift, count, &[dt.to_bits(), 0]);
+        pass.each(&self.drift, count, &Job { dt, first: 0, end: 0 });
         self.sorter.sort(pass, count, 32);
         pass.each(&self.rekey, count, &());
         self.sorter.sort(pass, count, 3 * CURVE_BITS - 32);
         pass.each(&self.gather, shape.tiles * GROUP as u32, &());
         pass.each(&self.tiles, shape.tiles, &());
-        shape.levels().for_each(|level| pass.each(&self.branches, level.len() as u32, &[level.start, level.end]));
+        for level in shape.levels() {
+            pass.each(&self.branches, level.len() as u32, &Job { dt, first: level.start, end: level.end });
+        }
     }
 
     /// A step of no time only brings the forces up to date.
@@ -134,6 +145,8 @@ impl Device {
         let partials = gpu.table("energies", &partials)?;
         let shader = bodies
             .attach(gpu.shader("patterns/far/build"))
+            .sliced()
+            .define("PARTIAL_SUMS", PARTIAL_SUMS)
             .define("CURVE_BITS", CURVE_BITS)
             .define("DIMENSIONS", 3)
             .define("SHELL", SHELL)

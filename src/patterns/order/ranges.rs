@@ -27,6 +27,7 @@ pub fn job(gpu: &Gpu, order: &Order, unit: Unit, state: &DeviceColumn) -> Result
     let upper = entries - order.count.next_multiple_of(FAN_IN).min(entries);
     let mut shader = state
         .shader(gpu, "ranges", order, unit)?
+        .sliced()
         .define("PLOT", PLOT)
         .bind("shape", &gpu.uniform("pyramid", &[order.count, order.queries, across, 0])?)
         .bind("winners", &gpu.array::<[u32; 2]>("winners", upper as usize + 1)?);

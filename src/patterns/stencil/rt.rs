@@ -3,7 +3,7 @@
 //! A step is cut into slabs of rows, each with a BVH of its own. That bounds both memory and the time for which one
 //! submission holds the queue.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
@@ -11,7 +11,7 @@ use glam::Vec3;
 use super::device::{Both, Device, Sweep};
 use crate::error::{Error, Result};
 use crate::gpu::tracer::{Bvh, Primitive};
-use crate::gpu::{Array, Pass, Tracer};
+use crate::gpu::{Array, Budget, Pass, SUBMISSION_TIME, Tracer};
 
 /// The cells of one workgroup.
 const BLOCK: [u32; 2] = [32, 4];
@@ -20,6 +20,10 @@ const CAPACITY: u32 = 1 << 21;
 /// What a ray that hits nothing costs, and what building costs for each primitive, counted in hits.
 const RAY_COST: u64 = 4;
 const BUILD_COST: u64 = 32;
+/// The cost of a first slab.
+const FIRST_COST: u64 = 1 << 22;
+/// A step of so few slabs cannot come near the limit.
+const FEW_SLABS: usize = 16;
 const LONGEST_STEP_SECONDS: f64 = 10.0;
 
 #[repr(C)]
@@ -38,8 +42,8 @@ struct Slab {
 pub struct Rays {
     bvh: Bvh,
     capacity: u32,
-    /// The cost of a slab that takes some tens of milliseconds.
-    budget: u64,
+    /// In the cost of a slab.
+    budget: Budget,
     emitted: Array,
     emit: Both,
     cast: Both,
@@ -61,24 +65,34 @@ impl Rays {
         let caster = shader("rt")?.define("BLOCK_WIDTH", BLOCK[0]).define("BLOCK_HEIGHT", BLOCK[1]);
         let cast = device
             .both(&caster.bind("weights", &gpu.table("weights", device.stencil.weights.values())?), "cast_rays")?;
-        let budget = if gpu.caps.software() { 1 << 23 } else { 1 << 30 };
-        let rays = Self { bvh, capacity, budget, emitted, emit, cast };
+        let mut rays = Self { bvh, capacity, budget: Budget::starting_at(FIRST_COST), emitted, emit, cast };
         rays.rehearse(device)?;
         Ok(rays)
     }
 
-    /// Declines a scene whose step would take too long, judged by its costliest slab.
-    fn rehearse(&self, device: &mut Device) -> Result<()> {
-        let slabs = self.plan(device)?;
-        let total: u64 = slabs.iter().map(|slab| slab.cost).sum();
-        let Some(slab) = slabs.iter().max_by_key(|slab| slab.cost).filter(|_| total > 16 * self.budget) else {
-            return Ok(());
-        };
-        // The first run pays for the driver's one-off work.
-        self.run(device, slab, false)?;
-        let start = Instant::now();
-        self.run(device, slab, false)?;
-        let seconds = start.elapsed().as_secs_f64() * total as f64 / slab.cost as f64;
+    /// The seconds of a step, judged by its costliest slab once that is long enough to tell. None if it is short anyway.
+    fn estimate(&mut self, device: &mut Device) -> Result<Option<f64>> {
+        let mut is_warm = false;
+        loop {
+            let slabs = self.plan(device)?;
+            let Some(slab) = slabs.iter().max_by_key(|slab| slab.cost).filter(|_| slabs.len() > FEW_SLABS) else {
+                return Ok(None);
+            };
+            let budget = self.budget;
+            let took = self.run(device, slab, false)?;
+            if !std::mem::replace(&mut is_warm, true) {
+                // The first run pays for the driver's one-off work.
+                self.budget = budget;
+            } else if 2 * took > SUBMISSION_TIME || self.budget.allowed() <= budget.allowed() {
+                let total: u64 = slabs.iter().map(|slab| slab.cost).sum();
+                return Ok(Some(took.as_secs_f64() * total as f64 / slab.cost as f64));
+            }
+        }
+    }
+
+    /// Declines a scene whose step would take too long.
+    fn rehearse(&mut self, device: &mut Device) -> Result<()> {
+        let seconds = self.estimate(device)?.unwrap_or(0.0);
         if seconds <= LONGEST_STEP_SECONDS {
             return Ok(());
         }
@@ -110,14 +124,17 @@ impl Rays {
         while top < layout.size[1] {
             let taller =
                 (2..=(layout.size[1] - top).div_ceil(BLOCK[1]).min(4096)).map(|blocks| slab(top, blocks * BLOCK[1]));
-            let tallest = taller.take_while(|slab| slab.primitives <= self.capacity && slab.cost <= self.budget).last();
+            let tallest =
+                taller.take_while(|slab| slab.primitives <= self.capacity && slab.cost <= self.budget.allowed()).last();
             slabs.push(tallest.unwrap_or_else(|| slab(top, BLOCK[1])));
             top += slabs[slabs.len() - 1].job.rows;
         }
         Ok(slabs)
     }
 
-    fn run(&self, device: &mut Device, slab: &Slab, ends_step: bool) -> Result<()> {
+    /// Returns how long it took.
+    fn run(&mut self, device: &mut Device, slab: &Slab, ends_step: bool) -> Result<Duration> {
+        let start = Instant::now();
         let (Job { top, rows }, layout, radius) = (slab.job, device.layout, device.stencil.weights.radius());
         let corner = Vec3::new(0.0, top as f32, 0.0);
         let reach = Vec3::new(layout.margin as f32, radius as f32, 0.0);
@@ -130,7 +147,9 @@ impl Rays {
             if ends_step {
                 device.halo.finish_step(pass, &mut device.side);
             }
-        })
+        })?;
+        self.budget.record(slab.cost, start.elapsed());
+        Ok(start.elapsed())
     }
 }
 

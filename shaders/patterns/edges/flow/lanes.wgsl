@@ -18,10 +18,17 @@ struct Status {
 // To take in the canonical state, to take a round, or to take one even after the end.
 const IMPORT = 0u;
 const ROUND = 1u;
-var<immediate> job: vec2<u32>;
+
+struct Job {
+    mode: u32,
+    // That of the canonical state.
+    round: u32,
+}
+
+var<immediate> job: Job;
 var<uniform> vertex_count: u32;
 var<storage, {{ "read_write" if rule is defined else "read" }}> status: Status;
 
 fn is_idle() -> bool {
-    return job.x == ROUND && status.going == 0u;
+    return job.mode == ROUND && status.going == 0u;
 }

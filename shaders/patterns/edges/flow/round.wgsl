@@ -96,7 +96,7 @@ fn apply(thread: Thread) {
         let quad = at % QUADS;
         let vertex = order[place];
         var value: Bits;
-        if job.x == IMPORT {
+        if job.mode == IMPORT {
             value = canonical[vertex * QUADS + quad];
         } else {
             let is_source = Reals(flow.sources[quad]{{ ".x" if LANES == 1 else "" }} == Bits(vertex));
@@ -132,8 +132,8 @@ fn total(thread: Thread) {
     if thread.local < QUADS {
         leaks[thread.local] = tally.leak;
     }
-    if thread.local == 0u && job.x == IMPORT {
-        status.round = job.y;
+    if thread.local == 0u && job.mode == IMPORT {
+        status.round = job.round;
     } else if thread.local == 0u {
         var restless = false;
         for (var quad = 0u; quad < QUADS; quad++) {

@@ -27,11 +27,11 @@ fn gather(thread: Thread) {
         widen(thread.local,
             select(0u, columns[min(first + thread.local, piece.z - 1u)].y, first + thread.local < piece.z));
 #if LANES == 1
-        operands[thread.local * OPERAND_ROW] = as_halves(vec2(halves0, 0u));
+        set_operands(thread.local * OPERAND_ROW, as_halves(vec2(halves0, 0u)));
 #else
 #for k in range(LANES // 4)
-        operands[column{{ k }} * OPERAND_ROW + thread.local % QUADS * 2u] = as_halves(halves{{ k }}.xy);
-        operands[column{{ k }} * OPERAND_ROW + thread.local % QUADS * 2u + 1u] = as_halves(halves{{ k }}.zw);
+        set_operands(column{{ k }} * OPERAND_ROW + thread.local % QUADS * 2u, as_halves(halves{{ k }}.xy));
+        set_operands(column{{ k }} * OPERAND_ROW + thread.local % QUADS * 2u + 1u, as_halves(halves{{ k }}.zw));
 #endfor
 #endif
 {{ multiply(width, TILE) }}
@@ -40,7 +40,11 @@ fn gather(thread: Thread) {
     for (var at = thread.local; at < TILE * QUADS; at += THREADS) {
         let row = piece.x * TILE + at / QUADS;
         let first = at / QUADS * SUM_ROW + at % QUADS * 2u;
-        let sum = {{ "sums[first].x + sums[first].y" if LANES == 1 else "sums[first] + sums[first + 1u]" }} / LOW_SCALE;
+#if LANES == 1
+        let sum = sums_at(first).x + sums_at(first).y / LOW_SCALE;
+#else
+        let sum = sums_at(first) + sums_at(first + 1u) / LOW_SCALE;
+#endif
         if row < vertex_count {
             partials[(slots[row] + piece.w) * QUADS + at % QUADS] = sum / SCALE;
         }

@@ -17,8 +17,15 @@ const ALL_LANES = (1u << LANES) - 1u;
 const PER_WORD = 32u / LANES;
 
 #set access = "read_write" if settling else "read"
-// The round, counted from 1, and the source of a search that starts again.
-var<immediate> job: vec2<u32>;
+
+struct Job {
+    // Counted from 1.
+    round: u32,
+    // Of a search that starts again.
+    source: u32,
+}
+
+var<immediate> job: Job;
 var<uniform> vertex_count: u32;
 var<storage, {{ access }}> tallies: array<Tally, 3>;
 var<storage, {{ access }}> frontier: array<u32>;
@@ -43,7 +50,7 @@ fn touch(vertex: u32, reached: u32) {
 
 #if not settling
 fn last_tally() -> Tally {
-    return tallies[(job.x - 1u) % 3u];
+    return tallies[(job.round - 1u) % 3u];
 }
 
 // What a vertex holds, at the far end of an edge.

@@ -32,10 +32,10 @@ fn edges_of(word: u32, bits: u32) -> u32 {
 fn add_to_tally(lane: Lane, tally: vec3<u32>) {
     let sums = subgroupAdd(tally);
     if lane.index == 0u && any(sums != vec3(0u)) {
-        atomicAdd(&tallies[job.x % 3u].vertices, sums.x);
-        atomicAdd(&tallies[job.x % 3u].edges, sums.y);
-        atomicAdd(&tallies[job.x % 3u].open_edges, sums.z);
-        tallies[0].last_round = job.x;
+        atomicAdd(&tallies[job.round % 3u].vertices, sums.x);
+        atomicAdd(&tallies[job.round % 3u].edges, sums.y);
+        atomicAdd(&tallies[job.round % 3u].open_edges, sums.z);
+        tallies[0].last_round = job.round;
     }
 }
 
@@ -66,24 +66,24 @@ fn begin(thread: Thread, lane: Lane) {
         open[word] = still_open;
         frontier[word] = active_now;
     }
-    tallies[0].last_round = job.x;
+    tallies[0].last_round = job.round;
     add_to_tally(lane, vec3(countOneBits(active_now), edges_of(word, active_now), edges_of(word, still_open)));
 }
 
-// Starts a search with one lane again, from `job.y`. An invocation takes one vertex.
+// Starts a search with one lane again, from `job.source`. An invocation takes one vertex.
 @compute @workgroup_size(256)
 fn restart(thread: Thread) {
     let at = thread_index(thread, 256u);
     if at < vertex_count {
-        values[at] = select(UNREACHED, 0u, at == job.y);
+        values[at] = select(UNREACHED, 0u, at == job.source);
     }
     if at < div_ceil(vertex_count, 32u) {
-        let source = select(0u, 1u << (job.y % 32u), at == job.y / 32u);
+        let source = select(0u, 1u << (job.source % 32u), at == job.source / 32u);
         frontier[at] = source;
         open[at] = (0xffffffffu >> (32u - values_in(at))) & ~source;
     }
     if at < 3u {
-        let edges = outgoing_starts[job.y + 1u] - outgoing_starts[job.y];
+        let edges = outgoing_starts[job.source + 1u] - outgoing_starts[job.source];
         atomicStore(&tallies[at].vertices, u32(at == 0u));
         atomicStore(&tallies[at].edges, u32(at == 0u) * edges);
         atomicStore(&tallies[at].open_edges, u32(at == 0u) * (outgoing_starts[vertex_count] - edges));
@@ -117,8 +117,8 @@ fn hook(thread: Thread) {
 fn settle(thread: Thread, lane: Lane) {
     let word = thread_index(thread, THREADS);
     if word == 0u {
-        atomicAdd(&tallies[job.x % 3u].open_edges, atomicLoad(&tallies[(job.x - 1u) % 3u].open_edges));
-        let coming = (job.x + 1u) % 3u;
+        atomicAdd(&tallies[job.round % 3u].open_edges, atomicLoad(&tallies[(job.round - 1u) % 3u].open_edges));
+        let coming = (job.round + 1u) % 3u;
         atomicStore(&tallies[coming].vertices, 0u);
         atomicStore(&tallies[coming].edges, 0u);
         atomicStore(&tallies[coming].open_edges, 0u);
@@ -138,7 +138,7 @@ fn settle(thread: Thread, lane: Lane) {
         for (var left = reached; left != 0u; left &= left - 1u) {
             let at = 32u * word + firstTrailingBit(left);
 #if spread == "levels"
-            values[at] = job.x;
+            values[at] = job.round;
 #elif spread == "distances"
             values[at] = atomicLoad(&offers[at]);
 #else

@@ -33,13 +33,13 @@ fn gather(thread: Thread) {
         }
         widen(thread.local, column.y);
 #for quad in range((LANES + 3) // 4)
-        operands[thread.local * OPERAND_ROW + {{ quad }}u] = bits_as_halves(sources >> {{ 4 * quad }}u);
+        set_operands(thread.local * OPERAND_ROW + {{ quad }}u, bits_as_halves(sources >> {{ 4 * quad }}u));
 #endfor
 {{ declare_sums(width, TILE) }}
 {{ multiply(width, TILE) }}
 {{ store_sums(width, TILE) }}
 #for quad in range((LANES + 3) // 4)
-        found |= dot(vec4<u32>(sums[thread.local % TILE * SUM_ROW + {{ quad }}u] > vec4(0.0)),
+        found |= dot(vec4<u32>(sums_at(thread.local % TILE * SUM_ROW + {{ quad }}u) > vec4(0.0)),
             vec4(1u, 2u, 4u, 8u)) << {{ 4 * quad }}u;
 #endfor
         if !in_any((due & ~found) != 0u) {

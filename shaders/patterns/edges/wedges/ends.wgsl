@@ -1,7 +1,12 @@
 // What the kernels for common neighbours share.
 
-// The first item of this dispatch, and the end.
-var<immediate> job: vec2<u32>;
+struct Job {
+    // The items of this dispatch.
+    first: u32,
+    end: u32,
+}
+
+var<immediate> job: Job;
 var<storage, read> order: array<u32>;
 var<storage, read_write> canonical: array<atomic<u32>>;
 

@@ -3,8 +3,8 @@
 
 @compute @workgroup_size(THREADS)
 fn gather(thread: Thread) {
-    let item = job.x + thread_index(thread, THREADS) / TEAM;
-    if item >= job.y {
+    let item = job.first + thread_index(thread, THREADS) / TEAM;
+    if item >= job.end {
         return;
     }
     let ends = pairs[item];

@@ -17,8 +17,8 @@ fn visit(primitive: u32) -> bool {
 
 @compute @workgroup_size(THREADS)
 fn gather(thread: Thread) {
-    let item = job.x + thread_index(thread, THREADS);
-    if item >= job.y {
+    let item = job.first + thread_index(thread, THREADS);
+    if item >= job.end {
         return;
     }
     let ends = pairs[item];

@@ -7,8 +7,8 @@ var<storage, read> tile_starts: array<u32>;
 // The later tile, the earlier, and the later's columns that lie in the earlier.
 var<storage, read> blocks: array<vec4<u32>>;
 
-var<workgroup> other_masks: array<vec4<f16>, THREADS * MASK_ROW>;
-var<workgroup> sums: array<f32, TILE * TILE>;
+{{ tile_array("other_masks", "f16", "THREADS * MASK_ROW") }}
+{{ tile_array("sums", "f32", "TILE * TILE / 4") }}
 
 // The mask of a source among some columns, or zero.
 fn mask_of(within: vec2<u32>, source: u32) -> u32 {
@@ -23,10 +23,11 @@ fn mask_of(within: vec2<u32>, source: u32) -> u32 {
 
 @compute @workgroup_size(THREADS)
 fn gather(thread: Thread) {
-    if job.x + group_index(thread) >= job.y {
+    join_team(thread);
+    if job.first + group_index(thread) >= job.end {
         return;
     }
-    let block = blocks[job.x + group_index(thread)];
+    let block = blocks[job.first + group_index(thread)];
     let later = vec2(tile_starts[block.x], tile_starts[block.x + 1u]);
     let earlier = vec2(tile_starts[block.y], tile_starts[block.y + 1u]);
     let flipped = earlier.y - earlier.x < later.y - later.x;
@@ -44,24 +45,23 @@ fn gather(thread: Thread) {
         both = select(both, both.yx, flipped);
         widen(thread.local, both.x);
 #for quad in range(TILE // 4)
-        other_masks[thread.local * MASK_ROW + {{ quad }}u] = bits_as_halves(both.y >> {{ 4 * quad }}u);
+        set_other_masks(thread.local * MASK_ROW + {{ quad }}u, bits_as_halves(both.y >> {{ 4 * quad }}u));
 #endfor
         workgroupBarrier();
         for (var k = 0u; k < THREADS; k += TILE) {
-            let left = coopLoad<Left>(&masks[k * MASK_ROW], MASK_ROW);
-            sum = coopMultiplyAdd(left, coopLoadT<Right>(&other_masks[k * MASK_ROW], MASK_ROW), sum);
+            let left = transposed_left_in_masks(k * MASK_ROW, MASK_ROW);
+            sum = multiply_add(left, right_in_other_masks(k * MASK_ROW, MASK_ROW), sum);
         }
         workgroupBarrier();
     }
-    let product = sum;
-    coopStoreT(product, &sums[0], TILE);
+    store_in_sums(0u, TILE / 4u, sum);
     workgroupBarrier();
     if block.z + thread.local < block.w {
         let column = columns[block.z + thread.local];
         for (var rows = column.y; rows != 0u; rows &= rows - 1u) {
             let row = firstTrailingBit(rows);
             if column.x < block.x * TILE + row {
-                credit(vec2(column.x, block.x * TILE + row), u32(sums[row * TILE + column.x % TILE]));
+                credit(vec2(column.x, block.x * TILE + row), u32(sums_entry(row * TILE + column.x % TILE)));
             }
         }
     }

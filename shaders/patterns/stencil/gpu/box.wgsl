@@ -6,7 +6,11 @@
 #include "patterns/stencil/gpu/sliced.wgsl"
 #set side = 2 * RADIUS + 1
 
-var<immediate> strip_rows: i32;
+struct Job {
+    strip_rows: i32,
+}
+
+var<immediate> job: Job;
 
 fn slide(columns: ptr<function, Count>, entering: u32, leaving: u32) {
     var change = entering ^ leaving;
@@ -54,8 +58,8 @@ fn sweep(thread: Thread, lane: Lane) {
     let strips_across = div_ceil(u32(lattice.words), owned);
     let strip = group_index(thread) * lane.subgroups + lane.subgroup;
     let word = i32(strip % strips_across * owned + lane.index);
-    let top = i32(strip / strips_across) * strip_rows;
-    let rows = min(strip_rows, lattice.size.y - top);
+    let top = i32(strip / strips_across) * job.strip_rows;
+    let rows = min(job.strip_rows, lattice.size.y - top);
     if rows <= 0 {
         return;
     }

@@ -16,7 +16,11 @@ struct Stage {
     centre: Row,
 }
 
-var<immediate> strip_rows: i32;
+struct Job {
+    strip_rows: i32,
+}
+
+var<immediate> job: Job;
 
 // `table` is a constant, so this folds to a few operations, which the driver may fuse into one.
 fn gate(a: u32, b: u32, c: u32, table: u32) -> u32 {
@@ -76,8 +80,8 @@ fn sweep(thread: Thread, lane: Lane) {
     let strip = group_index(thread) * lane.subgroups + lane.subgroup;
     let first_word = i32(strip % strips_across * owned);
     let word = first_word + i32(lane.index * WORDS);
-    let top = i32(strip / strips_across) * strip_rows;
-    let bottom = min(top + strip_rows, lattice.size.y);
+    let top = i32(strip / strips_across) * job.strip_rows;
+    let bottom = min(top + job.strip_rows, lattice.size.y);
     if top >= bottom {
         return;
     }

@@ -8,7 +8,11 @@
 #set planes = bits(SUPPORT)
 #set side = 2 * RADIUS + 1
 
-var<immediate> strip_rows: i32;
+struct Job {
+    strip_rows: i32,
+}
+
+var<immediate> job: Job;
 
 // Moves the count for the word at `index` down onto its row. Rows more than `known` above that one count as dead.
 fn slide(count: ptr<function, Count>, index: u32, known: i32) {
@@ -49,8 +53,8 @@ fn outline_cells(index: u32, dx: i32, dy: i32, known: i32) -> u32 {
 
 @compute @workgroup_size(THREADS)
 fn sweep(thread: Thread) {
-    let corner = block_corner(thread_index(thread, THREADS), vec2(32u, u32(strip_rows)));
-    let rows = min(strip_rows, lattice.size.y - corner.y);
+    let corner = block_corner(thread_index(thread, THREADS), vec2(32u, u32(job.strip_rows)));
+    let rows = min(job.strip_rows, lattice.size.y - corner.y);
     if rows <= 0 || corner.x >= lattice.size.x {
         return;
     }

@@ -1,37 +1,41 @@
 // A box sum as Band · X · Band, after Navarro et al., "CAT: cellular automata on tensor cores" (2024).
 //
-// One subgroup streams down a strip WORDS words wide, a row of tiles at a time. It widens bits to f16 in workgroup
+// One team streams down a strip WORDS words wide, a row of tiles at a time. It widens bits to f16 in workgroup
 // memory, sums across with SPAN products, keeps the last SPAN rows of those sums in registers, and sums down with
 // SPAN more. All sums are whole numbers, exact in f16 under 2048 and taken in f32 from there on.
 //
 // Within a tile, neighbouring places hold cells half a tile apart, so that a pair of f16 comes from and goes to bits
-// in one operation. The bands undo that order. Should the driver split the workgroup into several subgroups, each
+// in one operation. The bands undo that order. Should the driver split the workgroup into several teams, each
 // computes and stores the same tiles.
 #include "patterns/stencil/rule.wgsl"
 #include "patterns/stencil/work.wgsl"
 #set tiles_per_word = 32 // TILE
-#set tiles = WORDS * tiles_per_word
+#set strip_tiles = WORDS * tiles_per_word
 #set words_in = WORDS + (2 * RADIUS + 31) // 32
-#set rounds_in = (words_in * TILE + MOST_LANES - 1) // MOST_LANES
+#set rounds_in = (words_in * TILE + TEAM_LANES - 1) // TEAM_LANES
 
-const THREADS = u32(MOST_LANES);
+const THREADS = u32(TEAM_LANES);
 const WORDS_IN = {{ words_in }}u;
 const HALF = u32(TILE) / 2u;
-alias Sum = {{ "f32" if WIDE_SUMS else "f16" }};
+alias Sum = {{ "f32" if WIDE_SUMS else "Half" }};
 
 // Workgroup memory holds a column of rows for each word, padded so that neither tiles nor lanes collide in a bank.
 // Lengths count vectors of four.
 const ROW = 10u;
 const COLUMN = ROW * TILE + 16u / max(WORDS, 2u);
 
-var<immediate> strip_rows: i32;
-// SPAN tiles that sum across, then SPAN that sum down.
-var<storage, read> bands: array<f16>;
+struct Job {
+    strip_rows: i32,
+}
 
-var<workgroup> widened: array<vec4<f16>, WORDS_IN * COLUMN>;
-var<workgroup> halves: array<vec4<f16>, WORDS * COLUMN>;
+var<immediate> job: Job;
+// SPAN tiles that sum across, then SPAN that sum down.
+{{ tile_table("bands") }}
+
+{{ tile_array("widened", "f16", "WORDS_IN * COLUMN") }}
+{{ tile_array("halves", "f16", "WORDS * COLUMN") }}
 #if WIDE_SUMS
-var<workgroup> wide: array<vec4<f32>, WORDS * COLUMN>;
+{{ tile_array("wide", "f32", "WORDS * COLUMN") }}
 #endif
 #set sums = "wide" if WIDE_SUMS else "halves"
 
@@ -46,7 +50,7 @@ fn widen(item: u32, word: u32) {
             // 0x3c00 is 1.0.
             let bit = vec2({{ 2 * quad }}u, {{ 2 * quad + 1 }}u);
             let pairs = (vec2(apart) & (vec2(0x10001u) << bit)) * (vec2(0x3c00u) >> bit);
-            widened[first + {{ tile * TILE // 4 + quad }}u] = as_halves(pairs);
+            set_widened(first + {{ tile * TILE // 4 + quad }}u, as_halves(pairs));
         }
 #endfor
     }
@@ -73,7 +77,7 @@ fn finish_word(first: u32, index: u32) {
         var kept = vec2<Sum>(0.0);
 #for quad in range(TILE // 4)
         {
-            let counts = {{ sums }}[first + {{ tile * TILE // 4 + quad }}u];
+            let counts = {{ sums }}_at(first + {{ tile * TILE // 4 + quad }}u);
             let b = births_among(counts);
             let s = survivals_among(counts);
             born = fma(b.zw, vec2<Sum>({{ 2 * 4 ** quad }}.0), fma(b.xy, vec2<Sum>({{ 4 ** quad }}.0), born));
@@ -99,18 +103,19 @@ fn fetch(item: u32, first_word: i32, row: i32) -> u32 {
 
 @compute @workgroup_size(THREADS)
 fn sweep(thread: Thread) {
-    let corner = block_corner(group_index(thread), vec2(32u * WORDS, u32(strip_rows)));
+    join_team(thread);
+    let corner = block_corner(group_index(thread), vec2(32u * WORDS, u32(job.strip_rows)));
     if any(corner >= lattice.size) {
         return;
     }
     let first_word = corner.x / 32;
     let top = corner.y;
-    let bottom = min(top + strip_rows, lattice.size.y);
+    let bottom = min(top + job.strip_rows, lattice.size.y);
 
 #for k in range(SPAN)
-    let across{{ k }} = coopLoadT<Right>(&bands[{{ k * TILE * TILE }}], TILE);
-    let down{{ k }} = coopLoadT<Left>(&bands[{{ (SPAN + k) * TILE * TILE }}], TILE);
-#for tile in range(tiles)
+    let across{{ k }} = right_in_bands({{ k * TILE * TILE // 4 }}u, TILE / 4u);
+    let down{{ k }} = left_in_bands({{ (SPAN + k) * TILE * TILE // 4 }}u, TILE / 4u);
+#for tile in range(strip_tiles)
     var rows{{ k }}_{{ tile }}: Right;
 #endfor
 #endfor
@@ -128,39 +133,37 @@ fn sweep(thread: Thread) {
 #endfor
         workgroupBarrier();
 
-#for tile in range(tiles + SPAN - 1)
-        let cells{{ tile }} = coopLoadT<Left>(&widened[{{ place(tile) | trim }}], ROW);
+#for tile in range(strip_tiles + SPAN - 1)
+        let cells{{ tile }} = left_in_widened({{ place(tile) | trim }}, ROW);
 #endfor
-#for tile in range(tiles)
+#for tile in range(strip_tiles)
         {
             var sum = HalfSums();
 #for k in range(SPAN)
-            sum = coopMultiplyAdd(cells{{ tile + k }}, across{{ k }}, sum);
+            sum = multiply_add_halves(cells{{ tile + k }}, across{{ k }}, sum);
 #endfor
-            let first = {{ place(tile) | trim }};
-            coopStoreT(sum, &halves[first], ROW);
+            store_in_halves({{ place(tile) | trim }}, ROW, sum);
         }
 #endfor
         workgroupBarrier();
 
-#for tile in range(tiles)
+#for tile in range(strip_tiles)
 #for k in range(1, SPAN)
         rows{{ k - 1 }}_{{ tile }} = rows{{ k }}_{{ tile }};
 #endfor
-        rows{{ SPAN - 1 }}_{{ tile }} = coopLoadT<Right>(&halves[{{ place(tile) | trim }}], ROW);
+        rows{{ SPAN - 1 }}_{{ tile }} = right_in_halves({{ place(tile) | trim }}, ROW);
 #endfor
         if row < top {
             continue;
         }
         workgroupBarrier();
-#for tile in range(tiles)
+#for tile in range(strip_tiles)
         {
             var sum = {{ "Sums" if WIDE_SUMS else "HalfSums" }}();
 #for k in range(SPAN)
-            sum = coopMultiplyAdd(down{{ k }}, rows{{ k }}_{{ tile }}, sum);
+            sum = multiply_add{{ "" if WIDE_SUMS else "_halves" }}(down{{ k }}, rows{{ k }}_{{ tile }}, sum);
 #endfor
-            let first = {{ place(tile) | trim }};
-            coopStoreT(sum, &{{ sums }}[first], ROW);
+            store_in_{{ sums }}({{ place(tile) | trim }}, ROW, sum);
         }
 #endfor
         workgroupBarrier();

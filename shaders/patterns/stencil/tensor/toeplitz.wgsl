@@ -1,18 +1,18 @@
 // Any neighbourhood as matrix products: each row of weights is a Toeplitz matrix, applied to the cells shifted by
 // that row. Operands are f16 and sums f32.
 //
-// A workgroup decides a block, and each of its COLUMNS subgroups a stack of STACK tiles. Tile j of a stack holds the
+// A workgroup decides a block, and each of its COLUMNS teams a stack of STACK tiles. Tile j of a stack holds the
 // rows j, j + STACK, j + 2·STACK and so on, so that the cells of one tile, shifted by a row, are the next tile's:
 // a tile is loaded once and used STACK times. Where the weights are mirrored, the two rows that share a matrix are
 // added first (FOLD), which halves the products. Rows of weights are taken in RUNS unrolled runs of RUN_ROWS.
 //
 // For the accuracy of f32, cells and weights are SPLIT into a high and a low f16, and three terms are summed, the small
 // ones first: low · high, high · low, high · high. Tensor cores round towards zero, so each run then starts from
-// nothing and is added outside them. After Ootomo and Yokota, arXiv 2203.03341.
+// nothing and is added outside them (SUMS_APART). After Ootomo and Yokota, arXiv 2203.03341.
 #set BLOCK_WIDTH = COLUMNS * TILE
 #set BLOCK_HEIGHT = TILE
 #set row_stride = STACK
-#set threads = COLUMNS * MOST_LANES
+#set threads = COLUMNS * TEAM_LANES
 #include "patterns/stencil/block.wgsl"
 #include "patterns/stencil/work.wgsl"
 #set window_quads = (COLUMNS + PATCH_SPAN - 1) * TILE // 4
@@ -29,28 +29,28 @@ const SUMS_PITCH = u32(BLOCK_WIDTH) / 4u + 2u;
 const TILE_QUADS = u32(TILE * TILE) / 4u;
 
 // By term, patch down, tile across and row of weights. Staging these in workgroup memory measures slower.
-var<storage, read> toeplitz: array<vec4<f16>>;
+{{ tile_table("toeplitz") }}
 
-var<workgroup> window: array<vec4<f16>, STACK * GROUP_ROWS * WINDOW_PITCH>;
-var<workgroup> sums: array<vec4<f32>, CHANNELS * BLOCK_HEIGHT * SUMS_PITCH>;
+{{ tile_array("window", "f16", "STACK * GROUP_ROWS * WINDOW_PITCH") }}
+{{ tile_array("sums", "f32", "CHANNELS * BLOCK_HEIGHT * SUMS_PITCH") }}
 
 fn window_row(row: u32) -> u32 {
     return (row % STACK * GROUP_ROWS + row / STACK) * WINDOW_PITCH;
 }
 
 fn block_sums(channel: u32, quad: u32, row: u32) -> vec4<f32> {
-    return sums[(channel * BLOCK_HEIGHT + row) * SUMS_PITCH + quad] * SUM_SCALE;
+    return sums_at((channel * BLOCK_HEIGHT + row) * SUMS_PITCH + quad) * SUM_SCALE;
 }
 
 // Four cells, from an x that is a multiple of four, and `down` rows below `at`.
-fn operand(at: vec2<i32>, down: i32, channel: u32, term: u32) -> vec4<f16> {
+fn operand(at: vec2<i32>, down: i32, channel: u32, term: u32) -> vec4<Half> {
 #if not FIELD
     return bits_as_halves(cells[word_index(at.x >> 5u, at.y) + u32(down * lattice.pitch)] >> u32(at.x & 31));
 #elif SPLIT
     let value = cells[quad_index(at, channel) + quads_in_rows(down)] * CELL_SCALE;
-    return vec4<f16>(select(high_half(value), value - high_half(value), term == 0u));
+    return vec4<Half>(select(high_half(value), value - high_half(value), term == 0u));
 #else
-    return vec4<f16>(cells[quad_index(at, channel) + quads_in_rows(down)]);
+    return vec4<Half>(cells[quad_index(at, channel) + quads_in_rows(down)]);
 #endif
 }
 
@@ -67,27 +67,28 @@ fn stage_window(corner: vec2<i32>, channel: u32, term: u32, local: u32) {
         let quad{{ row }} = operand(corner + vec2<i32>(place) * vec2(4, 1), {{ row * STACK }}, channel, term);
 #endfor
 #for row in range(rows)
-        window[window_row(place.y) + place.x + {{ row }}u * WINDOW_PITCH] = quad{{ row }};
+        set_window(window_row(place.y) + place.x + {{ row }}u * WINDOW_PITCH, quad{{ row }});
 #endfor
     }
 }
 
 @compute @workgroup_size(THREADS)
 fn sweep(thread: Thread, lane: Lane) {
+    join_team(thread);
     const PATCHES = PATCHES_DOWN * PATCHES_ACROSS;
     let corner = block_corner(group_index(thread), vec2(BLOCK_WIDTH, STACK * TILE));
     if any(corner >= lattice.size) {
         return;
     }
     // Should the driver choose small subgroups, the extra ones repeat the work of the first.
-    let column = lane.subgroup % COLUMNS;
+    let column = team(lane) % COLUMNS;
 
 #for j in range(STACK)
     let fetched{{ j }} = fetch_block(corner + vec2(0, {{ j }}), thread.local);
 #endfor
 #for channel in range(CHANNELS)
 #set total = "sum" ~ channel ~ "_"
-#set into = "run_sum" if SPLIT else total
+#set into = "run_sum" if SUMS_APART else total
 #for j in range(STACK)
     var {{ total }}{{ j }} = Sums();
 #endfor
@@ -99,7 +100,7 @@ fn sweep(thread: Thread, lane: Lane) {
         stage_window(corner + place - vec2(REACH, RADIUS), {{ channel }}u, u32(part / PATCHES), thread.local);
         workgroupBarrier();
         for (var run = 0u; run < PATCH_SPAN * RUNS; run++) {
-#for j in range(STACK if SPLIT else 0)
+#for j in range(STACK if SUMS_APART else 0)
             var run_sum{{ j }} = Sums();
 #endfor
             let quad = (column + run / RUNS) * TILE / 4u;
@@ -109,21 +110,21 @@ fn sweep(thread: Thread, lane: Lane) {
 #for j in range(STACK)
 #if row == 0 or j == STACK - 1
             let upper{{ row + j }} =
-                coopLoadT<Left>(&window[window_row({{ row + j }}u) + quad + descent], WINDOW_PITCH);
+                left_in_window(window_row({{ row + j }}u) + quad + descent, WINDOW_PITCH);
 #endif
 #set mirrored = 2 * RADIUS - row + j
 #if FOLD and (row == 0 or j == 0)
             let lower{{ mirrored }} =
-                coopLoadT<Left>(&window[window_row({{ mirrored }}u) + quad - descent], WINDOW_PITCH);
+                left_in_window(window_row({{ mirrored }}u) + quad - descent, WINDOW_PITCH);
 #endif
 #endfor
-            let weights{{ row }} = coopLoadT<Right>(&toeplitz[matrices + {{ row }}u * TILE_QUADS], TILE / 4u);
+            let weights{{ row }} = right_in_toeplitz(matrices + {{ row }}u * TILE_QUADS, TILE / 4u);
 #for j in range(STACK)
 #set folded = " + lower" ~ (2 * RADIUS - row + j) if FOLD else ""
-            {{ into }}{{ j }} = coopMultiplyAdd(upper{{ row + j }}{{ folded }}, weights{{ row }}, {{ into }}{{ j }});
+            {{ into }}{{ j }} = multiply_add(upper{{ row + j }}{{ folded }}, weights{{ row }}, {{ into }}{{ j }});
 #endfor
 #endfor
-#for j in range(STACK if SPLIT else 0)
+#for j in range(STACK if SUMS_APART else 0)
             {{ total }}{{ j }} += run_sum{{ j }};
 #endfor
         }
@@ -133,7 +134,7 @@ fn sweep(thread: Thread, lane: Lane) {
 #for j in range(STACK)
 #for channel in range(CHANNELS)
     let first{{ channel }}_{{ j }} = {{ channel }}u * BLOCK_HEIGHT * SUMS_PITCH + column * TILE / 4u;
-    coopStoreT(sum{{ channel }}_{{ j }}, &sums[first{{ channel }}_{{ j }}], SUMS_PITCH);
+    store_in_sums(first{{ channel }}_{{ j }}, SUMS_PITCH, sum{{ channel }}_{{ j }});
 #endfor
     workgroupBarrier();
     finish_block(corner + vec2(0, {{ j }}), thread.local, fetched{{ j }});

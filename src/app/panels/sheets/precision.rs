@@ -71,8 +71,9 @@ impl Choices {
                 .zip(theme::NUMBERS)
                 .for_each(|(numbers, colour)| theme::legend(ui, colour, numbers.name()));
         });
+        let units = if study.emulated { "emulated matrices" } else { "this GPU's own units" };
         ui.label(theme::small(format!(
-            "{name} of {} data: the relative L2 error against f64, on this GPU's own units. A step {step}. An overflow is drawn at the top, and no error at the bottom.",
+            "{name} of {} data: the relative L2 error against f64, on {units}. A step {step}. An overflow is drawn at the top, and no error at the bottom.",
             distribution.name()
         )));
         study.skipped.iter().for_each(|why| _ = ui.label(theme::small(format!("Only f32 ran: {why}"))));

@@ -27,10 +27,10 @@ struct Constants {
     padding: u32,
 }
 
-/// What a dispatch is to do: `job.x` in WGSL.
+/// What a dispatch is to do: `job.mode` in WGSL.
 #[derive(Clone, Copy)]
 enum Mode {
-    /// Reads the canonical values, which are those of round `job.y`.
+    /// Reads the canonical values, which are those of round `job.round`.
     Import,
     Round,
     /// A round even after the end, for timing.

@@ -1,27 +1,32 @@
 //! Common neighbours on a GPU. The parts add straight to the canonical values.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use super::{DeviceVertices, Prepared};
 use crate::error::Result;
-use crate::gpu::{Kernel, Shader, Timeline};
+use crate::gpu::{Budget, Kernel, Shader, Timeline};
 use crate::patterns::edges::{Edges, Vertices};
 use crate::patterns::{Held, Progress, Stepper};
 
-/// The items in one submission, which keeps the queue short.
-const BATCH: usize = 1 << 17;
+/// The items in a first submission, and the most in any.
+const FIRST_ITEMS: u64 = 1 << 12;
+const MOST_ITEMS: u64 = 1 << 22;
 
 pub struct Wedges {
     prepared: Arc<Prepared>,
     state: DeviceVertices,
     kernels: Vec<Kernel>,
     timeline: Timeline,
+    /// In items, for each part.
+    budgets: Vec<Budget>,
 }
 
 impl Wedges {
     pub fn new(base: &Shader, prepared: Arc<Prepared>, state: DeviceVertices) -> Result<Self> {
         let kernels = prepared.parts.iter().map(|part| part.kernel(base, "wedges")).collect::<Result<_>>()?;
-        Ok(Self { prepared, state, kernels, timeline: Timeline::new(base.gpu()) })
+        let budgets = vec![Budget::starting_at(FIRST_ITEMS); prepared.parts.len()];
+        Ok(Self { prepared, state, kernels, budgets, timeline: Timeline::new(base.gpu()) })
     }
 }
 
@@ -31,10 +36,14 @@ impl Stepper<Edges> for Wedges {
         let last = self.prepared.parts[0].rounds.len() - 1;
         let first = last.min(self.state.round as usize);
         let end = first + steps.min((last - first) as u64) as usize;
-        for (part, kernel) in self.prepared.parts.iter().zip(&self.kernels) {
-            for start in (part.rounds[first]..part.rounds[end]).step_by(BATCH) {
-                let count = (part.rounds[end] - start).min(BATCH as u32);
+        for ((part, kernel), budget) in self.prepared.parts.iter().zip(&self.kernels).zip(&mut self.budgets) {
+            let mut start = part.rounds[first];
+            while start < part.rounds[end] {
+                let count = (part.rounds[end] - start).min(budget.allowed().min(MOST_ITEMS) as u32);
+                let began = Instant::now();
                 self.timeline.run(|pass| pass.each(kernel, count * part.groups, &[start, start + count]))?;
+                budget.record(count.into(), began.elapsed());
+                start += count;
             }
         }
         self.state.round = end as u32;

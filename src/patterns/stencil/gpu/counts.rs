@@ -2,7 +2,7 @@
 
 use super::circuit;
 use crate::error::Result;
-use crate::gpu::tuned;
+use crate::gpu::{Caps, tuned};
 use crate::patterns::stencil::Counts;
 use crate::patterns::stencil::device::{Device, Launch, strip_rows};
 use crate::patterns::stencil::sparse::Tiles;
@@ -20,12 +20,28 @@ pub fn launch(device: &Device, tiles: Option<&Tiles>) -> Result<Launch> {
     }
 }
 
+/// The invocations that a row of strips needs, whichever of `lane_counts` the driver picks. A size between the least and
+/// the greatest can need the most, since its last strip may be nearly empty.
+fn invocations_across(words: u32, lane_counts: impl Iterator<Item = u32>, owned: impl Fn(u32) -> u32) -> u32 {
+    lane_counts.map(|lanes| words.div_ceil(owned(lanes)) * lanes).max().expect("a subgroup has some size")
+}
+
 /// The height of strips and the number of workgroups, where a subgroup of so many lanes owns `owned` words of a row.
-fn subgroup_strips(device: &Device, owned: impl Fn(u32) -> u32, threads: u32, shortest: u32) -> (u32, u32) {
-    let [few, many] = device.gpu.caps.lanes().map(|lanes| device.layout.words.div_ceil(owned(lanes)) * lanes);
-    let (across, height) = (few.max(many), device.layout.size[1]);
+fn subgroup_strips(
+    caps: &Caps,
+    [words, height]: [u32; 2],
+    owned: impl Fn(u32) -> u32,
+    threads: u32,
+    shortest: u32,
+) -> (u32, u32) {
+    let across = invocations_across(words, caps.lane_counts(), owned);
     let rows = strip_rows(height, across, threads, shortest);
     (rows, (across * height.div_ceil(rows)).div_ceil(THREADS))
+}
+
+/// In words and rows.
+fn extent(device: &Device) -> [u32; 2] {
+    [device.layout.words, device.layout.size[1]]
 }
 
 fn boxes(device: &Device, lent: u32) -> Result<Launch> {
@@ -39,7 +55,13 @@ fn boxes(device: &Device, lent: u32) -> Result<Launch> {
     }
     let shader =
         device.shader("gpu/box", None)?.define("THREADS", THREADS).define("LENT", lent).define("additions", additions);
-    let (rows, groups) = subgroup_strips(device, |lanes| lanes - lent, tuned("box_threads", 1 << 18), side.min(32));
+    let (rows, groups) = subgroup_strips(
+        &device.gpu.caps,
+        extent(device),
+        |lanes| lanes - lent,
+        tuned("box_threads", 1 << 18),
+        side.min(32),
+    );
     Ok(Launch { kernels: device.both(&shader, "sweep")?, groups, rows })
 }
 
@@ -75,7 +97,37 @@ pub fn generations(device: &Device, rule: &Counts) -> Result<Option<(Launch, u64
         .define("WORDS", words)
         .define("PERIODIC", device.stencil.periodic)
         .define("gates", circuit::compile(rule));
-    let (rows, groups) =
-        subgroup_strips(device, |lanes| lanes * words - 1, tuned("life_threads", 1 << 15), 2 * generations);
+    let (rows, groups) = subgroup_strips(
+        &device.gpu.caps,
+        extent(device),
+        |lanes| lanes * words - 1,
+        tuned("life_threads", 1 << 15),
+        2 * generations,
+    );
     Ok(Some((Launch { kernels: device.both(&shader, "sweep")?, groups, rows }, generations.into())))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::gpu::pose::Pose;
+
+    #[test]
+    fn a_dispatch_covers_the_world_whatever_size_of_subgroup_the_driver_picks() {
+        let boxes: fn(u32) -> u32 = |lanes| lanes - 1;
+        let wide_boxes: fn(u32) -> u32 = |lanes| lanes - 2;
+        let generations: fn(u32) -> u32 = |lanes| 2 * lanes - 1;
+        for pose in [Pose::Nvidia, Pose::Amd, Pose::Intel, Pose::Apple] {
+            let caps = pose.idle_device().caps;
+            for (words, height) in (1..=600).flat_map(|words| [1, 96, 990, 2016].map(|height| (words, height))) {
+                for owned in [boxes, wide_boxes, generations] {
+                    let (rows, groups) = subgroup_strips(&caps, [words, height], owned, 1 << 18, 11);
+                    for lanes in (caps.lanes()[0]..=caps.lanes()[1]).filter(|lanes| lanes.is_power_of_two()) {
+                        let strips = words.div_ceil(owned(lanes)) * height.div_ceil(rows);
+                        assert!(groups * (THREADS / lanes) >= strips, "{pose:?}, {lanes} lanes, {words}×{height}");
+                    }
+                }
+            }
+        }
+    }
 }

@@ -41,6 +41,7 @@ pub fn launch(device: &Device, tiles: Option<&Tiles>) -> Result<Launch> {
     }
     let shader = device
         .shader("gpu/direct", tiles)?
+        .sliced()
         .define("BLOCK_WIDTH", BLOCK[0])
         .define("BLOCK_HEIGHT", BLOCK[1])
         .define("RUN", tuned("direct_run", if device.gpu.caps.software() { 4 } else { 16 }))

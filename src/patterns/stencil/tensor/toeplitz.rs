@@ -43,8 +43,9 @@ pub fn launch(device: &Device, tiles: Option<&Tiles>) -> Result<Launch> {
         let (width, height) = (block[0] + (span - 1) * tile, (block[1] + rows - 1).next_multiple_of(stack));
         2 * (width + 8) * height + sums_bytes <= device.gpu.caps.workgroup_bytes()
     };
+    let adds_tiles = device.gpu.matrices()?.can_be_added();
     // Adding two rows in f16 would round away what splitting keeps.
-    let fold = weights.is_mirrored() && !split && radius < MOST_ROWS && fits(side, span.min(3));
+    let fold = adds_tiles && weights.is_mirrored() && !split && radius < MOST_ROWS && fits(side, span.min(3));
     let down = if fold {
         1
     } else {
@@ -77,6 +78,7 @@ pub fn launch(device: &Device, tiles: Option<&Tiles>) -> Result<Launch> {
         .define("REACH", reach)
         .define("FOLD", fold)
         .define("SPLIT", split)
+        .define("SUMS_APART", split && adds_tiles)
         .define("CELL_SCALE", cell_scale)
         .define("SUM_SCALE", (weight_scale * cell_scale).recip())
         .define("RUN_ROWS", run_rows)
