@@ -170,6 +170,11 @@ impl Shader {
         for line in render(&self.file)?.lines() {
             writeln!(source, "{}", line.split_once("//").map_or(line, |(code, _)| code).trim_end()).unwrap();
         }
+        if self.values.contains_key("tiles") && !self.gpu.matrices()?.are_emulated() {
+            // `gpu/tiles/hardware.wgsl` says why.
+            source = source.replace("multiply_add_halves(", "coopMultiplyAdd(");
+            source = source.replace("multiply_add(", "coopMultiplyAdd(");
+        }
         #[cfg(test)]
         if let Some([right, wrong]) = self.gpu.meddling.corruption {
             source = source.replace(right, wrong);

@@ -45,8 +45,17 @@ fn boxes() {
 
 #[test]
 fn boxes_with_counts_that_f16_holds_only_just_or_not_at_all() {
-    soup("R22,C2,S1500-1521,B1511-1530", 0.75, [90, 70], "periodic", 1);
-    soup("R27,C2,S2101-2120,B2111-2140", 0.7, [90, 70], "periodic", 1);
+    for (rule, density) in [("R22,C2,S1500-1521,B1511-1530", 0.75), ("R27,C2,S2101-2120,B2111-2140", 0.7)] {
+        let scene =
+            scene("life", &[&format!("model.rule={rule}"), &format!("start.density={density}"), "world.size=[90,70]"]);
+        // Rays count in integers at any radius, and `hybrid` has the matrix kernel of `tensor`.
+        let sums_up = |variant: &(Backend, _)| matches!(variant.0, Backend::Cpu | Backend::Gpu | Backend::Tensor);
+        for (backend, machine) in variants().into_iter().filter(sums_up) {
+            let mut simulation = Simulation::new(scene.clone(), machine, Some(backend)).unwrap();
+            assert!(simulation.advance_checked(1).unwrap().passes(), "{rule} on {backend}");
+            assert_ne!(simulation.observables().unwrap()["population"], 0);
+        }
+    }
 }
 
 #[test]

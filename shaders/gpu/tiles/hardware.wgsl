@@ -1,4 +1,7 @@
 // Tiles as the adapter's cooperative matrices. A team is a subgroup.
+//
+// The assembler writes both multiply-adds as the built-in function. Behind a function of ours, NVIDIA's driver makes
+// them up to 20% slower.
 
 alias Half = f16;
 alias Left = coop_mat{{ TILE }}x{{ TILE }}<f16, A>;
@@ -15,12 +18,4 @@ fn team(lane: Lane) -> u32 {
 
 fn team_lanes(lane: Lane) -> u32 {
     return lanes(lane);
-}
-
-fn multiply_add(left: Left, right: Right, sums: Sums) -> Sums {
-    return coopMultiplyAdd(left, right, sums);
-}
-
-fn multiply_add_halves(left: Left, right: Right, sums: HalfSums) -> HalfSums {
-    return coopMultiplyAdd(left, right, sums);
 }
