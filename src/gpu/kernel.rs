@@ -41,6 +41,7 @@ impl Kernel {
             Some(program) => program,
             None => {
                 let program = Arc::new(gpu.guarded(|| compile(shader, entry, source))?);
+                log::debug!("compiled {}: {entry}", shader.file);
                 let mut programs = gpu.shared.programs.lock().unwrap();
                 if programs.len() >= KEPT_PROGRAMS {
                     programs.retain(|_, program| Arc::strong_count(program) > 1);

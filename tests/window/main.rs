@@ -3,6 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 mod desktop;
+mod memory;
 mod soak;
 
 use std::process::{Command, ExitCode};
@@ -31,6 +32,7 @@ fn main() -> ExitCode {
     }
     let trials = trials![
         the_keys_switch_backends_and_the_steps_go_on,
+        memory::growth_is_a_leak_unless_new_kernels_explain_it,
         soak::a_thousand_switches_loads_edits_and_resizes_leave_no_error_and_no_growth
     ];
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()

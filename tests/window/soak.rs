@@ -9,11 +9,13 @@ use proptest::prelude::RngExt;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
 
+use crate::memory::{Course, Memory};
 use crate::{Desktop, backends};
 
 /// Set for a copy of this binary that is to be the program.
 pub const AS_PROGRAM: &str = "TENSORAY_SOAKED";
 const MIB: f64 = (1 << 20) as f64;
+const LOG: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/soak.log");
 
 #[global_allocator]
 static HEAP: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
@@ -25,14 +27,23 @@ pub fn program() -> ExitCode {
     tensoray::main()
 }
 
-/// The program's heap and its resident memory, in MiB.
-fn memory(desktop: &mut Desktop) -> [f64; 2] {
+/// The program's log, in which a line is either a compiled kernel or an error.
+fn logged(is_kernel: bool) -> Vec<String> {
+    let log = std::fs::read_to_string(LOG).unwrap();
+    log.lines().filter(|line| line.contains("] compiled ") == is_kernel).map(String::from).collect()
+}
+
+fn memory(desktop: &mut Desktop) -> Memory {
     let app = desktop.app();
     writeln!(app.stdin.as_mut().unwrap()).unwrap();
     let heap = BufReader::new(app.stdout.as_mut().unwrap()).lines().next().expect("the window closed").unwrap();
     let status = std::fs::read_to_string(format!("/proc/{}/status", app.id())).unwrap();
     let resident = status.split_whitespace().skip_while(|&word| word != "VmRSS:").nth(1).unwrap();
-    [heap.parse::<f64>().unwrap() / MIB, resident.parse::<f64>().unwrap() * 1024.0 / MIB]
+    Memory {
+        heap: heap.parse::<f64>().unwrap() / MIB,
+        resident: resident.parse::<f64>().unwrap() * 1024.0 / MIB,
+        kernels: logged(true).len() as f64,
+    }
 }
 
 const SOAKED: [&str; 6] = [
@@ -44,8 +55,8 @@ const SOAKED: [&str; 6] = [
     "model = { kind = 'galaxy', gravity = 0.# }\nstart.count = 300",
 ];
 
-/// A round of every scene and backend compiles the kernels, and the first half of the actions fills the undo list and
-/// the caches. After that, memory must stay level.
+/// A round of every scene and backend compiles most kernels, and the first half of the actions fills the undo list.
+/// After that, memory must stay level but for any further kernels.
 pub fn a_thousand_switches_loads_edits_and_resizes_leave_no_error_and_no_growth() {
     let (folder, backends, mut app) =
         (tempfile::tempdir().unwrap(), backends(), Command::new(std::env::current_exe().unwrap()));
@@ -54,18 +65,20 @@ pub fn a_thousand_switches_loads_edits_and_resizes_leave_no_error_and_no_growth(
         std::fs::write(folder.path().join("soak.toml"), text).unwrap();
     };
     write(0, 0, 3);
-    let log = concat!(env!("CARGO_TARGET_TMPDIR"), "/soak.log");
-    println!("the window's errors go to {log}");
+    println!("the window's errors go to {LOG}");
     app.current_dir(&folder)
         .env("XDG_CACHE_HOME", crate::common::CACHE)
-        .env("RUST_LOG", "error")
-        .stderr(std::fs::File::create(log).unwrap());
+        .env("XDG_DATA_HOME", folder.path())
+        .env("RUST_LOG", "error,tensoray::gpu::kernel=debug")
+        .stderr(std::fs::File::create(LOG).unwrap());
     // So that glibc hands freed memory back.
     app.env("MALLOC_ARENA_MAX", "1").env("MALLOC_MMAP_THRESHOLD_", "65536").env("MALLOC_TRIM_THRESHOLD_", "65536");
     let mut desktop =
         Desktop::open(app.arg("soak.toml").env(AS_PROGRAM, "").stdin(Stdio::piped()).stdout(Stdio::piped()));
-    let (mut random, mut scene, mut megabytes) = (TestRng::deterministic_rng(RngAlgorithm::ChaCha), 0, Vec::new());
+    let mut random = TestRng::deterministic_rng(RngAlgorithm::ChaCha);
+    let mut scene = 0;
     desktop.wait_for(|title| title.step > 0);
+    let opened = memory(&mut desktop);
     for (index, backend) in (0..SOAKED.len()).flat_map(|index| backends.iter().map(move |backend| (index, backend))) {
         scene = index;
         write(1001 + scene, scene, 3);
@@ -76,6 +89,8 @@ pub fn a_thousand_switches_loads_edits_and_resizes_leave_no_error_and_no_growth(
             desktop.wait_for(|title| title.step > 2);
         }
     }
+    let warmed = memory(&mut desktop);
+    let mut samples = Vec::new();
     for action in 1..=1000 {
         match random.random_range(0..5) {
             0 => _ = desktop.switch(&backends[random.random_range(0..backends.len())]),
@@ -98,14 +113,13 @@ pub fn a_thousand_switches_loads_edits_and_resizes_leave_no_error_and_no_growth(
                 ));
             }
         }
-        megabytes.push(memory(&mut desktop));
+        samples.push(memory(&mut desktop));
     }
     desktop.wait_for(|_| true);
-    assert_eq!(std::fs::read_to_string(log).unwrap(), "");
-    let mean = |hundred: &[[f64; 2]], kind: usize| hundred.iter().map(|both| both[kind]).sum::<f64>() / 100.0;
-    let [heap, resident] = [0, 1].map(|kind| Vec::from_iter(megabytes.chunks(100).map(|hundred| mean(hundred, kind))));
-    println!("MiB, for each hundred actions: heap {heap:.1?}, resident {resident:.0?}");
-    let growth = |means: &[f64]| (means[8] + means[9]) / (means[5] + means[6]) - 1.0;
-    // Resident memory includes the driver's caches, which are not ours to empty.
-    assert!(growth(&heap) < 0.03 && growth(&resident) < 0.15);
+    assert_eq!(logged(false), [""; 0]);
+    println!("opened: {opened:.1?}\nwarmed: {warmed:.1?}");
+    samples.chunks(100).for_each(|hundred| println!("a hundred actions: {:.1?}", Memory::mean(hundred)));
+    let course =
+        Course { opened, warmed, middle: Memory::mean(&samples[500..700]), end: Memory::mean(&samples[800..]) };
+    assert_eq!(course.leak(), None);
 }
