@@ -129,8 +129,8 @@ impl<T> Setting<T> {
         self.with_default(Literal::List(list))
     }
 
-    /// One of some names, of which the first is the default.
-    pub const fn option(name: &'static str, names: &'static [&'static str], about: &'static str) -> Self {
+    /// One of the names of an enum's variants, of which the first is the default.
+    pub const fn enumerated(name: &'static str, names: &'static [&'static str], about: &'static str) -> Self {
         Self::holding(name, Holds::Choice(names), about).with_default(Literal::Text(names[0]))
     }
 

@@ -3,5 +3,10 @@
 #include "patterns/transform/pass.wgsl"
 
 fn source_at(cell: vec3<i32>, plane: u32) -> f32 {
-    return quad_at(plane, place_of(cell))[cell.x & 3];
+#if has_scratch
+    if plane >= FIELDS {
+        return scratch[(plane - FIELDS) * lattice.plane + place_of(cell)][cell.x & 3];
+    }
+#endif
+    return fields[plane * lattice.plane + place_of(cell)][cell.x & 3];
 }

@@ -18,7 +18,6 @@ use crate::patterns::fields::{
     Boundary, Clock, DeviceFields, Domain, Fields, MOST_VALUES, Paint, Planner, Source, System, Totals,
 };
 use crate::patterns::transform::Method;
-use crate::random::Stream;
 use crate::views::{self, Colouring, Picture};
 
 /// What the cells hold.
@@ -62,11 +61,6 @@ pub fn fields_of(size: [u32; 3], channels: usize, value: impl Fn(usize, UVec3) -
         values.iter_mut().zip(0..).for_each(|(own, x)| *own = value(layer / depth as usize, first.with_x(x)));
     });
     Fields { clock: Clock::default(), size, values }
-}
-
-/// A number from 0 to 1 for each cell.
-pub fn draw(stream: Stream, cell: UVec3) -> f64 {
-    stream.unit(u64::from(cell.z) << 40 | u64::from(cell.y) << 20 | u64::from(cell.x))
 }
 
 fn from_arrays(input: &Input, planes: Planes, size: [u32; 3], channels: Vec<Channel>) -> Result<Start<Fields>> {

@@ -4,12 +4,12 @@
 
 use std::sync::Arc;
 
-use glam::{IVec3, UVec3};
+use glam::{IVec3, UVec2, UVec3};
 
 use super::channels::Channel;
 use super::continuum::{self, Substance};
 use super::field::{self, Medium};
-use super::seed::{COPIES, PATTERN, Seed};
+use super::seed::{COPIES, PATTERN, Seed, draw};
 use super::{BOUNDARY, NUMBERS, SIDES, SKIP_EMPTY};
 use crate::error::Result;
 use crate::formats::Data;
@@ -20,7 +20,7 @@ use crate::patterns::stencil::{Cell, Cells, FieldFormula, Rule, Stencil, Weights
 use crate::patterns::taps::{Tap, Taps, offsets_between};
 use crate::patterns::transform::Method;
 use crate::random::Stream;
-use crate::settings::{Setting, keys};
+use crate::settings::{Setting, Settings, keys};
 use crate::views::{LEVEL, OPACITY, SLICE};
 
 /// Anything less becomes zero. Diffusion would otherwise leave a trace everywhere, in numbers that are slow to add.
@@ -99,36 +99,31 @@ fn shade(brightness: f32) -> Cell {
     [FULL * brightness, 0.6 * brightness]
 }
 
-fn spots(input: &mut Input, stencil: &Stencil) -> Result<Start<Cells>> {
-    let density = input.settings.get(&DENSITY)?;
-    let seed = input.settings.get(&SEED)?;
+/// The random start of a world of this size. The function that is returned gives a cell.
+fn spots(settings: &mut Settings, size: UVec3) -> Result<impl Fn(UVec3) -> Cell + use<>> {
+    let density = settings.get(&DENSITY)?;
+    let seed = settings.get(&SEED)?;
+    // The middle always has a spot, so that a small world is not left bare.
+    let middle = size / 2 / SPOT;
+    Ok(move |cell: UVec3| {
+        let seeded = cell / SPOT == middle || draw(Stream::new(seed, 0), cell / SPOT) < density;
+        shade(if seeded { 0.6 + 0.4 * draw(Stream::new(seed, 1), cell) as f32 } else { 0.0 })
+    })
+}
+
+fn flat_spots(input: &mut Input, stencil: &Stencil) -> Result<Start<Cells>> {
     let size = stencil.size;
     let format = stencil.rule.format();
-    let places = Stream::new(seed, 0);
-    let noise = Stream::new(seed, 1);
-    let index = |x, y| u64::from(y) << 32 | u64::from(x);
-    // The middle always has a spot, so that a small world is not left bare.
-    let middle = size.map(|side| side / 2 / SPOT);
-    Ok(Box::new(move || {
-        Cells::from_fn(size, format, |x, y| {
-            let seeded = [x / SPOT, y / SPOT] == middle || places.unit(index(x / SPOT, y / SPOT)) < density;
-            shade(if seeded { 0.6 + 0.4 * noise.unit(index(x, y)) as f32 } else { 0.0 })
-        })
-    }))
+    let spots = spots(&mut input.settings, UVec2::from(size).extend(1))?;
+    Ok(Box::new(move || Cells::from_fn(size, format, |x, y| spots(UVec3::new(x, y, 0)))))
 }
 
 fn spots_with_depth(input: &mut Input, size: [u32; 3]) -> Result<Start<Fields>> {
     if Seed::of(input)?.is_some() {
         return Err(input.settings.fault(&SIDES, "a pattern is flat, and the world has depth"));
     }
-    let density = input.settings.get(&DENSITY)?;
-    let seed = input.settings.get(&SEED)?;
-    let middle = UVec3::from(size) / 2 / SPOT;
-    let value = move |channel: usize, cell: UVec3| {
-        let seeded = cell / SPOT == middle || continuum::draw(Stream::new(seed, 0), cell / SPOT) < density;
-        shade(if seeded { 0.6 + 0.4 * continuum::draw(Stream::new(seed, 1), cell) as f32 } else { 0.0 })[channel]
-    };
-    Ok(Box::new(move || continuum::fields_of(size, CHANNELS.len(), value)))
+    let spots = spots(&mut input.settings, size.into())?;
+    Ok(Box::new(move || continuum::fields_of(size, CHANNELS.len(), |channel, cell| spots(cell)[channel])))
 }
 
 /// The mean is over 26 neighbours, with the weights of the isotropic Laplacian.
@@ -174,5 +169,5 @@ fn load(input: &mut Input) -> Result<Arc<dyn Launch>> {
         curves: vec![("growth", growth.collect())],
     };
     let rule = FieldFormula::new(|site| reaction.step(site.own, site.sums));
-    field::load(input, (weights, Rule::Field(Arc::new(rule)), medium), seed, spots)
+    field::load(input, (weights, Rule::Field(Arc::new(rule)), medium), seed, flat_spots)
 }

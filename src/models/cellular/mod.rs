@@ -37,7 +37,7 @@ pub const SIDES: Setting<Vec<u32>> = Setting::holding(
     "Width and height in cells, and perhaps depth. Default: room around the pattern, or 1024 by 1024.",
 )
 .affordable(200);
-pub const CONVOLUTION: Setting<Method> = Setting::option(
+pub const CONVOLUTION: Setting<Method> = Setting::enumerated(
     "model.convolution",
     &["auto", "direct", "transform"],
     "How `cpu`, `gpu` and `tensor` sum a wide kernel: weight by weight, or through an FFT. `auto` takes the faster.",

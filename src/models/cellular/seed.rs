@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use glam::UVec3;
+
 use super::{Edges, SIZE, Sheet};
 use crate::error::{Error, Result};
 use crate::formats::{self, CellPattern, Data, Run};
@@ -134,6 +136,11 @@ fn placed(input: &Input, pattern: &CellPattern, sheet: Sheet) -> Result<Option<[
 fn image(data: &Data) -> &formats::Image {
     let Data::Image(image) = data else { unreachable!("a picture is only made from an image") };
     image
+}
+
+/// A number from 0 to 1 for each cell of a random start.
+pub fn draw(stream: Stream, cell: UVec3) -> f64 {
+    stream.unit(u64::from(cell.z) << 49 | u64::from(cell.y) << 32 | u64::from(cell.x))
 }
 
 /// The column, row and state of every cell that is not zero.

@@ -1,28 +1,32 @@
 //! The transform on a GPU: a pass for each axis forwards, and then back. The last axis does both, and the multiply between.
 
-use std::f64::consts::TAU;
-
-use glam::DVec2;
-use half::f16;
+use bytemuck::{Pod, Zeroable};
 use serde::Serialize;
 
 use super::Tiling;
-use super::tiling::radices;
+use super::stages::{MATRIX_SCALE, Stage, Stages};
 use crate::error::Result;
 use crate::gpu::{Array, Gpu, Kernel, Pass, Shader, Timeline, tuned};
 use crate::patterns::taps::Taps;
 
-/// By which the matrices are multiplied, so that their low halves are normal f16.
-const MATRIX_SCALE: f64 = 1024.0;
-/// In workgroup memory, for the operands and the results of each invocation that multiplies.
-const STAGING_BYTES: u32 = 160;
+/// In workgroup memory, for two points as operands and as results.
+const STAGED_QUAD_BYTES: u32 = 32;
+/// Of workgroup memory, for what a kernel holds beside its points.
+const SPARE_BYTES: u32 = 512;
 
-#[derive(Serialize)]
-struct Stage {
-    radix: u32,
-    /// The points that are transformed together from here on.
-    span: u32,
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct Job {
+    lines: u32,
+    plane: u32,
+    first_sum: u32,
+    spectrum_bound: f32,
 }
+
+#[cfg(test)]
+crate::gpu::shared::shared!(job_matches_wgsl: Job as Job in "patterns/transform/pass" {
+    lines, plane, first_sum, spectrum_bound
+});
 
 /// What a pass does along its axis.
 #[derive(Clone, Copy, Serialize)]
@@ -38,6 +42,8 @@ pub struct DeviceTransform {
     pub tiling: Tiling,
     multiplies: bool,
     spectrum: Array,
+    /// No point of the spectrum is longer.
+    spectrum_bound: f32,
     points: Array,
 }
 
@@ -48,24 +54,42 @@ struct Dispatch {
 }
 
 /// One convolution.
-pub struct Passes(Vec<Dispatch>);
-
-/// The transform of `radix` points as a real matrix. A row has a point's real part, and then its imaginary part.
-pub(super) fn butterfly_entry(radix: u32, row: u32, column: u32) -> f64 {
-    let turn = DVec2::from_angle(-TAU * f64::from(row / 2 * (column / 2)) / f64::from(radix));
-    let image = if row.is_multiple_of(2) { turn } else { turn.perp() };
-    let entry = image[column as usize % 2];
-    if row.max(column) < 2 * radix && entry.abs() > 1e-9 { entry } else { 0.0 }
+pub struct Passes {
+    dispatches: Vec<Dispatch>,
+    spectrum_bound: f32,
 }
 
-/// For each radix up to eight, the high halves of its matrix and then the low.
-fn matrices() -> Vec<f16> {
-    let halves = |radix: u32, entry: u32| {
-        let exact = MATRIX_SCALE * butterfly_entry(radix, entry / 16, entry % 16);
-        let high = f16::from_f64(exact);
-        [high, f16::from_f64(exact - high.to_f64())]
-    };
-    (1..=8).flat_map(|radix| (0..512).map(move |entry| halves(radix, entry % 256)[entry as usize / 256])).collect()
+/// The largest power of two of lines that is worth holding, and that `bytes` says will fit.
+fn lines_at_once(gpu: &Gpu, most: u32, bytes: impl Fn(u32) -> u32) -> u32 {
+    let candidates = (0..=most.max(1).ilog2()).map(|power| 1 << power);
+    candidates.rev().find(|&lines| bytes(lines) + SPARE_BYTES <= gpu.caps.workgroup_bytes()).unwrap_or(1)
+}
+
+/// Completes `gpu.wgsl`. Returns the lines of a workgroup as well.
+fn plain(shader: Shader, length: u32, stages: &Stages) -> (Shader, u32) {
+    let last_radix = stages.stages.last().map_or(1, |stage| stage.radix);
+    let between_gaps = if last_radix.is_multiple_of(2) { last_radix } else { length + 1 };
+    let slots = length + length / between_gaps;
+    let most = tuned("transform_points", 4096) / length;
+    let lines = lines_at_once(shader.gpu(), most, |lines| lines * slots * size_of::<[f32; 2]>() as u32);
+    let shader = shader.define("BETWEEN_GAPS", between_gaps).define("SLOTS", slots);
+    (shader.define("THREADS", tuned("transform_threads", 256)).trusted(), lines)
+}
+
+/// Completes `tensor.wgsl`. Returns the lines of a workgroup as well.
+fn multiplying(shader: Shader, length: u32, stages: &Stages) -> Result<(Shader, u32)> {
+    let (shader, tile) = shader.with_matrices()?;
+    let quads_of = |stage: &Stage, lines: u32| (stage.each * lines).next_multiple_of(tile) * (stage.quads + 1);
+    let staged_quads = |lines: u32| stages.stages.iter().map(|stage| quads_of(stage, lines)).max().unwrap_or(0);
+    let most = tuned("transform_tensor_points", 2048) / length;
+    let lines = lines_at_once(shader.gpu(), most, |lines| staged_quads(lines) * STAGED_QUAD_BYTES);
+    let matrices = shader.gpu().table("butterflies", &stages.matrices)?;
+    let shader = shader
+        .bind("matrices", &matrices)
+        .define("MATRIX_SCALE", MATRIX_SCALE)
+        .define("STAGED_QUADS", staged_quads(lines))
+        .define("THREADS", tuned("transform_tensor_threads", 256));
+    Ok((shader, lines))
 }
 
 fn dispatch(
@@ -76,32 +100,18 @@ fn dispatch(
     duties: Duties,
     multiplies: bool,
 ) -> Result<Dispatch> {
-    let gpu = shader.gpu();
     let length = tiling.lengths[axis];
-    let stage = |span: &mut u32, radix: u32| Some(Stage { radix, span: std::mem::replace(span, *span / radix) });
-    let stages = Vec::from_iter(radices(length).expect("it was chosen so").into_iter().scan(length, stage));
-    let twiddles = (0..length).map(|point| DVec2::from_angle(-TAU * f64::from(point) / f64::from(length)).as_vec2());
-    let mut shader = shader.clone().bind("twiddles", &gpu.table("twiddle factors", &Vec::from_iter(twiddles))?);
-    let mut threads = tuned("transform_threads", 256);
-    let mut free_bytes = gpu.caps.workgroup_bytes();
-    if multiplies {
-        threads = tuned("transform_tensor_threads", 64).max(gpu.caps.lanes()[1]);
-        free_bytes -= STAGING_BYTES * threads;
-        shader = shader
-            .with_matrices()?
-            .0
-            .bind("matrices", &gpu.table("butterflies", &matrices())?)
-            .define("MATRIX_SCALE", MATRIX_SCALE);
-    }
-    let points = tuned("transform_points", 4096).min(free_bytes / 8);
-    let lines_at_once = 1 << (points / length).max(1).ilog2();
+    let stages = Stages::of_line(length);
+    let shader = shader.clone().bind("twiddles", &shader.gpu().table("twiddle factors", &stages.twiddles)?);
+    let (shader, lines_at_once) =
+        if multiplies { multiplying(shader, length, &stages)? } else { plain(shader, length, &stages) };
     let lines = (pairs * tiling.points() / length as usize) as u32;
     let shader = shader
-        .define("THREADS", threads)
+        .define("AXIS", axis)
         .define("LENGTH", length)
         .define("STRIDE", tiling.lengths.to_array()[..axis].iter().product::<u32>())
         .define("LINES", lines_at_once)
-        .define("stages", stages)
+        .define("stages", stages.stages)
         .define("duties", duties)
         .define("size", tiling.size.to_array())
         .define("lengths", tiling.lengths.to_array())
@@ -120,7 +130,9 @@ impl DeviceTransform {
         let shader = gpu.shader("patterns/transform/pass").bind("points", &spectrum);
         let duties = Duties { loads: false, forward: true, inverse: false, stores: false };
         let forward = tiling.axes().into_iter().map(|axis| dispatch(&shader, &tiling, axis, 1, duties, false));
-        let forward = Passes(forward.collect::<Result<_>>()?);
+        let all_weights: f32 = taps.iter().map(|tap| tap.weight.abs()).sum();
+        let spectrum_bound = (all_weights / tiling.points() as f32).max(f32::MIN_POSITIVE);
+        let forward = Passes { dispatches: forward.collect::<Result<_>>()?, spectrum_bound };
         Timeline::new(gpu).run(|pass| {
             pass.clear(&spectrum);
             pass.each(&placing, weights.len() as u32, &(weights.len() as u32));
@@ -130,6 +142,7 @@ impl DeviceTransform {
             tiling,
             multiplies,
             spectrum,
+            spectrum_bound,
             points: gpu.array::<[f32; 2]>("tiles", tiling.pairs() * tiling.points())?,
         })
     }
@@ -149,13 +162,22 @@ impl DeviceTransform {
             let axis = axes[place.min(2 * middle - place)];
             dispatch(&shader, &self.tiling, axis, self.tiling.pairs(), duties, self.multiplies)
         };
-        (0..=2 * middle).map(pass).collect::<Result<_>>().map(Passes)
+        let dispatches = (0..=2 * middle).map(pass).collect::<Result<_>>()?;
+        Ok(Passes { dispatches, spectrum_bound: self.spectrum_bound })
     }
 }
 
 impl Passes {
     /// Sums a `plane` of the source. The sums of all cells go in order, from the place `first_sum` on.
     pub fn record(&self, pass: &mut Pass, plane: usize, first_sum: usize) {
-        self.0.iter().for_each(|own| pass.run(&own.kernel, own.groups, &[own.lines, plane as u32, first_sum as u32]));
+        for Dispatch { kernel, groups, lines } in &self.dispatches {
+            let job = Job {
+                lines: *lines,
+                plane: plane as u32,
+                first_sum: first_sum as u32,
+                spectrum_bound: self.spectrum_bound,
+            };
+            pass.run(kernel, *groups, &job);
+        }
     }
 }

@@ -3,8 +3,7 @@
 use glam::{IVec2, UVec2};
 
 use super::Tiling;
-use super::device::butterfly_entry;
-use super::tiling::radices;
+use super::stages::{butterfly_entry, padded, radices};
 use crate::error::Result;
 use crate::patterns::Backend;
 use crate::patterns::inspection::lattice::Neighbourhood;
@@ -43,8 +42,9 @@ impl Tiling {
                 0.0
             }
         };
-        let points = Matrix::from_fn("real parts of its row", UVec2::new(16, (apart - top).min(16)), point);
-        let matrix = Matrix::from_fn(format!("a transform of {radix} points"), UVec2::splat(16), |at| {
+        let side = 2 * padded(radix);
+        let points = Matrix::from_fn("real parts of its row", UVec2::new(side, (apart - top).min(16)), point);
+        let matrix = Matrix::from_fn(format!("a transform of {radix} points"), UVec2::splat(side), |at| {
             butterfly_entry(radix, at.y, at.x) as f32
         });
         let words = format!(

@@ -6,6 +6,7 @@
 mod cpu;
 mod device;
 mod inspection;
+mod stages;
 mod tiling;
 
 pub use cpu::{HostTransform, Source};

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use glam::{IVec3, UVec3};
 
+use super::stages::{self, padded, radices};
+use crate::gpu::tuned;
 use crate::patterns::taps::Taps;
 use crate::patterns::{Cost, Unit};
 
@@ -11,8 +13,8 @@ use crate::patterns::{Cost, Unit};
 const LONGEST: u32 = 1024;
 /// The cheapest cuts of each axis that are tried together.
 const TRIED: usize = 6;
-/// Moving a point to and from memory costs as much as so many halvings of its line.
-const MOVING: f64 = 6.0;
+/// Moving a point to and from memory costs as much as so many stages.
+const MOVING: f64 = 3.0;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Tiling {
@@ -29,24 +31,18 @@ struct Cut {
     overlap: u32,
 }
 
-/// The stages of a line, if its length has only small factors.
-pub fn radices(mut length: u32) -> Option<Vec<u32>> {
-    let mut radices = Vec::new();
-    for radix in [8, 4, 2, 3, 5] {
-        while length.is_multiple_of(radix) {
-            radices.push(radix);
-            length /= radix;
-        }
-    }
-    (length == 1 && radices.len() <= 5).then_some(radices)
+/// Of one point of a line of this length, there and back.
+fn work_along(length: u32) -> f64 {
+    radices(length).map_or(f64::INFINITY, |radices| stages::work(&radices))
 }
 
 fn cuts(side: u32, reach: u32, periodic: bool) -> Vec<Cut> {
     let whole = Some(Cut { length: side, overlap: 0 }).filter(|_| periodic && side <= LONGEST);
-    let overlapping = (2 * reach + 1..=LONGEST).map(|length| Cut { length, overlap: reach });
+    let overlapping =
+        (2 * reach + 1..=tuned("transform_longest", LONGEST)).map(|length| Cut { length, overlap: reach });
     let mut cuts = Vec::from_iter(whole.into_iter().chain(overlapping).filter(|cut| radices(cut.length).is_some()));
     let work = |cut: &Cut| {
-        f64::from(side.div_ceil(cut.length - 2 * cut.overlap) * cut.length) * (f64::from(cut.length).log2() + MOVING)
+        f64::from(side.div_ceil(cut.length - 2 * cut.overlap) * cut.length) * (work_along(cut.length) + 2.0 * MOVING)
     };
     cuts.sort_by(|a, b| work(a).total_cmp(&work(b)));
     cuts.truncate(TRIED);
@@ -66,7 +62,10 @@ impl Tiling {
             };
             all.extend(deep.iter().map(with).filter(|tiling| tiling.lengths != UVec3::ONE));
         }
-        let work = |tiling: &Self| tiling.points_per_cell() * ((tiling.points() as f64).log2() + MOVING);
+        let work = |tiling: &Self| {
+            let of_point: f64 = tiling.axes().into_iter().map(|axis| work_along(tiling.lengths[axis]) + MOVING).sum();
+            tiling.points_per_cell() * of_point
+        };
         all.into_iter().min_by(|a, b| work(a).total_cmp(&work(b)))
     }
 
@@ -118,16 +117,21 @@ impl Tiling {
 
     /// For each cell.
     pub fn cost(&self, unit: Option<Unit>) -> Cost {
-        let stages = Vec::from_iter(self.lengths.to_array().into_iter().filter_map(radices).flatten().map(f64::from));
+        let radices = self.lengths.to_array().into_iter().filter_map(radices).flatten();
         let passes = 2.0 * self.axes().len() as f64 - 1.0;
-        let of_stage = |&radix: &f64| match unit {
-            // A butterfly is a row of sixteen, times a matrix of 16×16, in three terms.
-            Some(Unit::Tensor { .. }) => {
-                Cost::new(0.0, 12.0, 0.0) + Cost::new(0.0, 0.0, 768.0 / radix).useful_for(radix * radix / 64.0)
+        let of_stage = |radix: u32| {
+            let side = f64::from(2 * padded(radix));
+            let points = f64::from(radix);
+            match unit {
+                // A butterfly is a row times a square matrix, in three terms.
+                Some(Unit::Tensor { .. }) => {
+                    let products = Cost::new(0.0, 0.0, 3.0 * side * side / points);
+                    Cost::new(0.0, 12.0, 0.0) + products.useful_for((2.0 * points / side).powi(2))
+                }
+                _ => Cost::new(0.0, 2.0 * points.log2() + 3.0, 0.0),
             }
-            _ => Cost::new(0.0, 2.0 * radix.log2() + 3.0, 0.0),
         };
-        let of_point = stages.iter().map(of_stage).sum::<Cost>().times(2.0) + Cost::new(16.0 * passes, 4.0, 0.0);
+        let of_point = radices.map(of_stage).sum::<Cost>().times(2.0) + Cost::new(16.0 * passes, 4.0, 0.0);
         of_point.times(self.points_per_cell() / 2.0)
     }
 }

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use glam::{IVec3, UVec3};
+use glam::UVec3;
 
-use super::{DENSITY, GROWTH, KERNEL, KERNEL_FORMS, KERNELS, MU, RADIUS, RINGS, SIGMA, TIME_SCALE, form, height};
+use super::{GROWTH, KERNEL, KERNEL_FORMS, KERNELS, MU, RADIUS, RINGS, SIGMA, TIME_SCALE, form, noise, rings};
 use crate::error::Result;
 use crate::formats::{self, CellPattern, MOST_CHANNELS, RingKernel};
 use crate::models::cellular::channels::Channel;
@@ -14,7 +14,7 @@ use crate::models::cellular::{CONVOLUTION, SIDES, shown};
 use crate::models::written::LONGEST_DEEP_RADIUS;
 use crate::models::{Input, Launch, SEED, Start};
 use crate::patterns::fields::Fields;
-use crate::patterns::taps::{Tap, Taps, offsets_between};
+use crate::patterns::taps::Taps;
 use crate::random::Stream;
 use crate::settings::Settings;
 
@@ -55,16 +55,7 @@ fn taps(kernel: &RingKernel, radius: u32, is_deep: bool) -> Result<Taps, String>
     if radius > longest.into() {
         return Err(format!("a kernel has a radius of {radius}, and in this world the limit is {longest}"));
     }
-    let reach = (radius.ceil() as i32 - 1) * IVec3::new(1, 1, is_deep.into());
-    let height = |offset: IVec3| height(&kernel.rings, profile, offset.as_dvec3().length() / radius);
-    let total: f64 = offsets_between(-reach, reach).map(height).sum();
-    if total <= 0.0 || kernel.rings.iter().any(|&ring| ring < 0.0) {
-        return Err("the rings must not be negative, and must give some cell a weight".into());
-    }
-    Ok(Taps::new(
-        offsets_between(-reach, reach).map(|offset| Tap { offset, weight: (height(offset) / total) as f32 }),
-        false,
-    ))
+    rings::taps(&kernel.rings, profile, radius, is_deep)
 }
 
 fn extent(body: &Body) -> UVec3 {
@@ -128,18 +119,6 @@ fn copies(input: &mut Input, body: Body, size: [u32; 3], channels: usize) -> Res
     }))
 }
 
-/// Cubes or squares of this `side`, some of them filled with noise about as dense as growth likes.
-fn noise(input: &mut Input, size: [u32; 3], channels: usize, side: u32, mu: f64) -> Result<Start<Fields>> {
-    let density = input.settings.get(&DENSITY)?;
-    let seed = input.settings.get(&SEED)?;
-    let value = move |channel: usize, cell: UVec3| {
-        let patch = continuum::draw(Stream::new(seed, 0), cell / side) / density;
-        let share = continuum::draw(Stream::new(seed, 1 + channel as u64), cell);
-        if patch < 1.0 { (share * mu * (1.5 + 3.0 * patch)).min(1.0) as f32 } else { 0.0 }
-    };
-    Ok(Box::new(move || continuum::fields_of(size, channels, value)))
-}
-
 /// `depth` is that of the world, if the scene gives its size.
 pub fn load(input: &mut Input, creature: Option<Body>, depth: Option<u32>) -> Result<Arc<dyn Launch>> {
     let flat = input.file.and_then(|(_, data)| {
@@ -186,7 +165,10 @@ pub fn load(input: &mut Input, creature: Option<Body>, depth: Option<u32>) -> Re
         },
         |input, size| match body {
             Some(body) => copies(input, body, size, count),
-            None => noise(input, size, count, 2 * radius - 1, kernels[0].mu),
+            None => {
+                let noise = noise(&mut input.settings, 2 * radius - 1, kernels[0].mu)?;
+                Ok(Box::new(move || continuum::fields_of(size, count, &noise)))
+            }
         },
     )
 }

@@ -1,13 +1,16 @@
 //! Lenia: a continuous Life with a smooth ring for a neighbourhood. After Chan, arXiv 1812.05433.
 
 mod expanded;
+mod rings;
 
 use std::sync::Arc;
+
+use glam::{IVec3, UVec3};
 
 use super::continuum;
 use super::creature::{self, ENTRY, NAME};
 use super::field::{self, Medium};
-use super::seed::{COPIES, PATTERN, Seed};
+use super::seed::{COPIES, PATTERN, Seed, draw};
 use super::{BOUNDARY, CONVOLUTION, NUMBERS, SIDES, SKIP_EMPTY};
 use crate::error::Result;
 use crate::formats::{self, Data};
@@ -121,19 +124,6 @@ impl Form {
     }
 }
 
-/// Of a kernel, at a `share` of its radius. `profile` is one of [`KERNEL_FORMS`].
-fn height(rings: &[f64], profile: &str, share: f64) -> f64 {
-    let place = share * rings.len() as f64;
-    let across = place.fract();
-    let profile = match profile {
-        "polynomial" => (4.0 * across * (1.0 - across)).powi(4),
-        "exponential" => (4.0 - (across * (1.0 - across)).recip()).exp(),
-        "staircase" if across < 0.25 => 0.5,
-        _ => f64::from((0.25..=0.75).contains(&across)),
-    };
-    rings.get(place as usize).map_or(0.0, |ring| ring * profile)
-}
-
 fn form(settings: &mut Settings, key: &Setting<String>) -> Result<Form> {
     Ok(match &*settings.get(key)? {
         "polynomial" => Form::Polynomial,
@@ -178,33 +168,31 @@ pub fn kernel(settings: &mut Settings) -> Result<Weights> {
     let radius = settings.get(&RADIUS)?;
     let form = settings.get(&KERNEL)?;
     let rings = formats::fractions(&settings.get(&RINGS)?).map_err(|cause| settings.fault(&RINGS, cause))?;
-    let height = |dx: i32, dy: i32| height(&rings, &form, f64::from(dx * dx + dy * dy).sqrt() / f64::from(radius));
-    // The kernel ends at the radius, so the outermost cells that count are one closer.
-    let reach = radius as i32 - 1;
-    let total: f64 =
-        (-reach..=reach).flat_map(|dy| (-reach..=reach).map(move |dx| (dx, dy))).map(|(dx, dy)| height(dx, dy)).sum();
-    if total <= 0.0 || rings.iter().any(|&ring| ring < 0.0) {
-        return Err(settings.fault(&RINGS, "the rings must not be negative, and must give some cell a weight"));
-    }
-    Ok(Weights::from_fn(radius - 1, |dx, dy| (height(dx, dy) / total) as f32))
+    let taps = rings::taps(&rings, &form, radius.into(), false).map_err(|cause| settings.fault(&RINGS, cause))?;
+    Ok(Weights::from_fn(radius - 1, |dx, dy| taps.weight_at(IVec3::new(dx, dy, 0))))
 }
 
-/// Squares as wide as the kernel, some of them filled with noise about as dense as growth likes.
+/// Squares or cubes of this `side`, some of them filled with noise about as dense as growth likes. The function that is
+/// returned takes a channel and a cell.
+fn noise(settings: &mut Settings, side: u32, mu: f64) -> Result<impl Fn(usize, UVec3) -> f32 + use<>> {
+    let density = settings.get(&DENSITY)?;
+    let seed = settings.get(&SEED)?;
+    Ok(move |channel: usize, cell: UVec3| {
+        let patch = draw(Stream::new(seed, 0), cell / side) / density;
+        if patch >= 1.0 || patch.is_nan() {
+            return 0.0;
+        }
+        let share = draw(Stream::new(seed, 1 + channel as u64), cell);
+        (share * mu * (1.5 + 3.0 * patch)).min(1.0) as f32
+    })
+}
+
+/// The random start of a flat world, with patches as wide as the kernel.
 pub fn patches_of_noise(input: &mut Input, stencil: &Stencil, mu: f64) -> Result<Start<Cells>> {
-    let density = input.settings.get(&DENSITY)?;
-    let seed = input.settings.get(&SEED)?;
+    let noise = noise(&mut input.settings, stencil.weights.side(), mu)?;
     let size = stencil.size;
     let format = stencil.rule.format();
-    let side = stencil.weights.side();
-    let patches = Stream::new(seed, 0);
-    let noise = Stream::new(seed, 1);
-    let index = |x, y| u64::from(y) << 32 | u64::from(x);
-    Ok(Box::new(move || {
-        Cells::from_fn(size, format, |x, y| {
-            let draw = patches.unit(index(x / side, y / side)) / density;
-            [if draw < 1.0 { (noise.unit(index(x, y)) * mu * (1.5 + 3.0 * draw)).min(1.0) as f32 } else { 0.0 }, 0.0]
-        })
-    }))
+    Ok(Box::new(move || Cells::from_fn(size, format, |x, y| [noise(0, UVec3::new(x, y, 0)), 0.0])))
 }
 
 fn load(input: &mut Input) -> Result<Arc<dyn Launch>> {
