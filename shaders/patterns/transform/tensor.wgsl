@@ -42,31 +42,37 @@ fn largest_exponent(own: vec4<f32>, lane: Lane) -> u32 {
     return clamp(largest >> 23u, 32u, 254u);
 }
 
-fn multiply(rows: u32, quads: u32, first_matrix: u32, lane: Lane) {
+// A team keeps one column of tiles of the matrix, and takes some of the rows. There are at least as many teams as columns.
+#for stage in stages | unique(attribute="quads")
+#set across = 4 * stage.quads // TILE
+fn multiply{{ stage.quads }}(rows: u32, first_matrix: u32, lane: Lane) {
+    const QUADS = {{ stage.quads }}u;
     const TILE_QUADS = u32(TILE) / 4u;
-    let across = quads / TILE_QUADS;
-    let pitch = 2u * pitch_of(quads);
+    let quad = team(lane) % {{ across }}u * TILE_QUADS;
+    let pitch = 2u * pitch_of(QUADS);
+#for inner in range(across)
+    let first{{ inner }} = first_matrix + 4u * quad * QUADS + {{ inner }}u * TILE_QUADS;
+    let high_matrix{{ inner }} = transposed_right_in_matrices(first{{ inner }}, QUADS);
+    let low_matrix{{ inner }} = transposed_right_in_matrices(first{{ inner }} + 4u * QUADS * QUADS, QUADS);
+#endfor
     workgroupBarrier();
-    for (var tile = team(lane); tile < div_ceil(rows, TILE) * across; tile += THREADS / team_lanes(lane)) {
-        let row = tile / across * TILE;
-        let quad = tile % across * TILE_QUADS;
-        // Tensor cores round towards zero, so the small terms are summed apart.
-        var small = Sums();
-        for (var inner = 0u; inner < quads; inner += TILE_QUADS) {
-            let high = first_matrix + 4u * inner * quads + quad;
-            let low = high + 4u * quads * quads;
-            small = multiply_add(left_in_operands(row * pitch + quads + inner, pitch), right_in_matrices(high, quads), small);
-            small = multiply_add(left_in_operands(row * pitch + inner, pitch), right_in_matrices(low, quads), small);
-        }
-        var sum = small;
-        for (var inner = 0u; inner < quads; inner += TILE_QUADS) {
-            let high = first_matrix + 4u * inner * quads + quad;
-            sum = multiply_add(left_in_operands(row * pitch + inner, pitch), right_in_matrices(high, quads), sum);
-        }
-        store_in_results(row * pitch_of(quads) + quad, pitch_of(quads), sum);
+    for (var row = team(lane) / {{ across }}u * TILE; row < rows; row += THREADS / team_lanes(lane) / {{ across }}u * TILE) {
+        // Tensor cores round towards zero, so the small terms come first.
+        var sum = Sums();
+#for inner in range(across)
+        let high{{ inner }} = left_in_operands(row * pitch + {{ inner }}u * TILE_QUADS, pitch);
+        let low{{ inner }} = left_in_operands(row * pitch + {{ inner }}u * TILE_QUADS + QUADS, pitch);
+        sum = multiply_add(low{{ inner }}, high_matrix{{ inner }}, sum);
+        sum = multiply_add(high{{ inner }}, low_matrix{{ inner }}, sum);
+#endfor
+#for inner in range(across)
+        sum = multiply_add(high{{ inner }}, high_matrix{{ inner }}, sum);
+#endfor
+        store_in_results(row * pitch_of(QUADS) + quad, pitch_of(QUADS), sum);
     }
     workgroupBarrier();
 }
+#endfor
 
 // Two points of a butterfly of the first or the last stage, and where the first of them is in memory.
 struct Pair {
@@ -93,7 +99,7 @@ fn filtered_or_zero(value: vec2<f32>, line: u32, point: u32) -> vec2<f32> {
 }
 
 #macro multiply(stage)
-    multiply({{ stage.each }}u * LINES, {{ stage.quads }}u, {{ stage.first_matrix }}u, lane);
+    multiply{{ stage.quads }}({{ stage.each }}u * LINES, {{ stage.first_matrix }}u, lane);
 #endmacro
 
 // Makes the results of one of two consecutive stages the operands of the other. An invocation takes two quads, which

@@ -71,7 +71,7 @@ pub struct Stages {
     pub stages: Vec<Stage>,
     /// For each stage, each pair of a butterfly's points, and each offset of the butterfly within its span.
     pub twiddles: Vec<[f32; 4]>,
-    /// For each stage, the high halves of its matrix and then the low.
+    /// For each stage, the high halves of its matrix and then the low, column by column, as tensor cores hold them.
     pub matrices: Vec<f16>,
 }
 
@@ -116,7 +116,7 @@ impl Stage {
     fn matrix(self) -> impl Iterator<Item = f16> {
         let side = 4 * self.quads;
         let exact =
-            (0..side * side).map(move |entry| MATRIX_SCALE * butterfly_entry(self.radix, entry / side, entry % side));
+            (0..side * side).map(move |entry| MATRIX_SCALE * butterfly_entry(self.radix, entry % side, entry / side));
         let low = exact.clone().map(|entry| entry - f16::from_f64(entry).to_f64());
         exact.chain(low).map(f16::from_f64)
     }
