@@ -40,11 +40,28 @@ fn depth_at(pixel: vec2<i32>) -> f32 {
     return select(bitcast<f32>(~nearness), 1e30, nearness == 0u);
 }
 
+// Behind a sphere a stroke keeps `hidden` of its light.
+fn stroke(start: vec3<f32>, end: vec3<f32>, light: vec3<f32>, hidden: f32) {
+    let a = project(start);
+    let b = project(end);
+    if min(a.z, b.z) < shown.radius {
+        return;
+    }
+    let line = line_between(a.xy, b.xy);
+    for (var k = 0; k < line.steps; k++) {
+        let share = line.first + f32(k) * line.stride;
+        let pixel = vec2<i32>(mix(a.xy, b.xy, share));
+        let behind = 1.0 / mix(1.0 / a.z, 1.0 / b.z, share) > depth_at(pixel);
+        light_line(line, share, light * select(1.0, hidden, behind));
+    }
+}
+
 // A ratio of one takes the middle of the palette.
 fn by_ratio(ratio: f32) -> vec3<f32> {
     return ramp(0.14 + 0.86 * ratio * ratio / (1.0 + ratio * ratio));
 }
 
+#if sized is defined
 fn colour_of(particle: u32) -> vec3<f32> {
 #if by_column
     return ramp(0.14 + 0.86 * shares[particle]);
@@ -73,3 +90,4 @@ fn colour_of(particle: u32) -> vec3<f32> {
     }
 #endif
 }
+#endif

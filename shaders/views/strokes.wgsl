@@ -12,22 +12,6 @@ struct Job {
 var<immediate> job: Job;
 var<storage, read_write> trails: array<vec4<f32>>;
 
-// Behind a sphere a stroke keeps `hidden` of its light.
-fn stroke(start: vec3<f32>, end: vec3<f32>, light: vec3<f32>, hidden: f32) {
-    let a = project(start);
-    let b = project(end);
-    if min(a.z, b.z) < shown.radius {
-        return;
-    }
-    let line = line_between(a.xy, b.xy);
-    for (var k = 0; k < line.steps; k++) {
-        let share = line.first + f32(k) * line.stride;
-        let pixel = vec2<i32>(mix(a.xy, b.xy, share));
-        let behind = 1.0 / mix(1.0 / a.z, 1.0 / b.z, share) > depth_at(pixel);
-        light_line(line, share, light * select(1.0, hidden, behind));
-    }
-}
-
 // Whether a step from one point to another goes the short way, and not across the box.
 fn is_direct(a: vec3<f32>, b: vec3<f32>) -> bool {
     return all(abs(a - b) <= 0.5 * shown.extent);

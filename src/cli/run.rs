@@ -40,7 +40,7 @@ pub struct Arguments {
     /// Write the last state, in the format of the extension; .toml is a scene that resumes from it. Ctrl+C saves early
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
-    /// Also save the start and every Nth step: as frames of one .xyz file, or else as numbered files
+    /// Also save the start and every Nth step: as frames of one .xyz or .dcd file, or else as numbered files
     #[arg(long, value_name = "N", requires = "save")]
     save_every: Option<NonZeroU64>,
     /// Draw the last state

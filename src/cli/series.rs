@@ -1,16 +1,16 @@
-//! `run --save-every`: the states along a run, as frames of one XYZ file or as numbered files.
+//! `run --save-every`: the states along a run, as frames of one XYZ or DCD file or as numbered files.
 
 use std::fs::File;
 use std::io::{self, Seek};
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
-use crate::formats::write_atomically;
+use crate::formats::{dcd, write_atomically};
 use crate::sim::Simulation;
 
 pub struct Series {
     path: PathBuf,
-    /// For XYZ, until the run ends.
+    /// For XYZ and DCD, until the run ends.
     frames: Option<File>,
     /// The step of the last state that was saved.
     last_step: Option<u64>,
@@ -18,8 +18,7 @@ pub struct Series {
 
 impl Series {
     pub fn new(path: &Path) -> Result<Self> {
-        let has_frames =
-            path.extension().is_some_and(|own| ["xyz", "extxyz"].iter().any(|xyz| own.eq_ignore_ascii_case(xyz)));
+        let has_frames = ["xyz", "extxyz", "dcd"].into_iter().any(|extension| has_extension(path, extension));
         let folder = path.parent().filter(|folder| folder.is_dir()).unwrap_or(Path::new("."));
         let frames =
             has_frames.then(|| tempfile::tempfile_in(folder)).transpose().map_err(|cause| unwritable(path, &cause))?;
@@ -39,6 +38,11 @@ impl Series {
             return Ok(());
         }
         match &mut self.frames {
+            Some(frames) if has_extension(&self.path, "dcd") => {
+                let mut single = Vec::new();
+                let written = simulation.write("dcd", &mut single)?;
+                written.and_then(|()| dcd::append(frames, &single)).map_err(|cause| unwritable(&self.path, &cause))
+            }
             Some(frames) => simulation
                 .write("xyz", &mut io::BufWriter::new(frames))?
                 .map_err(|cause| unwritable(&self.path, &cause)),
@@ -64,6 +68,10 @@ impl Series {
         }
         if self.write_frames()? { Ok(()) } else { simulation.save(&self.path) }
     }
+}
+
+fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
 
 fn unwritable(path: &Path, cause: &io::Error) -> Error {

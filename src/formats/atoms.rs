@@ -2,11 +2,13 @@
 
 use super::Units;
 
-/// Atoms in an orthogonal box or in open space, in order of id. Every number is finite.
+/// Atoms in a box or in open space, in order of id. Every number is finite.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Atoms {
     /// The box's lowest corner and its sides, above 0. `None` if the file has no box.
     pub cell: Option<([f64; 3], [f64; 3])>,
+    /// How the cell's vectors lean: xy, xz and yz, as in LAMMPS.
+    pub tilt: [f64; 3],
     /// All false without a cell.
     pub periodic: [bool; 3],
     /// As in the file, so possibly outside the box.
@@ -22,6 +24,8 @@ pub struct Atoms {
     pub radii: Option<Vec<f64>>,
     /// The Lennard-Jones parameters, if the file gives one pair for all types.
     pub sigma_epsilon: Option<(f64, f64)>,
+    /// Or those of each pair of types that it gives, if they differ.
+    pub wells: Vec<PairWell>,
     /// The different Lennard-Jones cutoffs that the file gives, from the shortest.
     pub cutoffs: Vec<f64>,
     /// Two or three, if the file says.
@@ -33,6 +37,15 @@ pub struct Atoms {
     pub frames: u64,
     /// The numeric columns that no model reads, such as charges or energies.
     pub other_columns: Vec<AtomColumn>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct PairWell {
+    /// From 1, the lower first.
+    pub types: [u32; 2],
+    pub sigma: f64,
+    pub epsilon: f64,
+    pub cutoff: Option<f64>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -70,10 +83,12 @@ impl Atoms {
     pub fn lacking(&self, original: &Self) -> Vec<String> {
         let parts = [
             ("the box", original.cell.is_some() && self.cell.is_none()),
+            ("the tilt", original.tilt != [0.0; 3] && self.tilt == [0.0; 3]),
             ("the radii", original.radii.is_some() && self.radii.is_none()),
             ("the types", original.types != self.types),
             ("the names of the species", !original.species.is_empty() && self.species.is_empty()),
             ("sigma and epsilon", original.sigma_epsilon.is_some() && self.sigma_epsilon.is_none()),
+            ("the sigmas and epsilons", !original.wells.is_empty() && self.wells.is_empty()),
             ("the cutoffs", original.cutoffs.len() > usize::from(self.sigma_epsilon.is_some())),
             ("the units", original.units.is_some() && self.units.is_none()),
             ("the comment", original.remark != self.remark),

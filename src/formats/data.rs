@@ -1,7 +1,9 @@
 //! What the readers make of files.
 
+use super::coordinates::Coordinates;
 use super::ready::Reaction;
 use super::scan::Fault;
+use super::topology::Topology;
 use super::{Atoms, Attribute, Ids, NamedArray, NodeRows, Table};
 
 /// What a file holds.
@@ -11,6 +13,8 @@ pub enum Data {
     Creatures(Vec<Creature>),
     Image(Image),
     Atoms(Atoms),
+    Topology(Box<Topology>),
+    Coordinates(Coordinates),
     Graph(EdgeList),
     NodeRows(NodeRows),
     Table(Table),

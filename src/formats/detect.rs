@@ -7,6 +7,7 @@ use std::path::Path;
 
 use super::foreign::{self, Foreign};
 use super::scan::{self, Fault, Parsed};
+use super::topology::Program;
 use super::{
     Notes, dimacs, gml, lammps_data, lammps_dump, lenia, life, macrocell, matrix_market, nist, plaintext, rle, xml, xyz,
 };
@@ -57,6 +58,13 @@ pub fn refuse_binary(name: &str, bytes: &[u8], text: &str) -> Parsed<()> {
         return Err(by_name.map_or_else(binary, Foreign::refusal));
     }
     Ok(())
+}
+
+/// The program whose topology a file is, if it is one.
+pub fn topology(name: &str, text: &str) -> Option<Program> {
+    let head = head(text);
+    let is_other_xml = ["graphml", "gexf", "vtkfile"].iter().any(|root| xml::has_root(&head, root));
+    Program::of(extension(&file_name(name)), &head).filter(|_| !is_other_xml)
 }
 
 /// The format to read a file in, or the reason not to read it.

@@ -30,3 +30,13 @@ pub fn symbol(number: usize) -> Option<&'static str> {
 pub fn find(name: &str) -> Option<(&'static str, f64)> {
     SYMBOLS.split(' ').zip(MASSES).find(|(symbol, _)| symbol.eq_ignore_ascii_case(name))
 }
+
+/// The standard atomic weight, in daltons.
+pub fn mass(number: u8) -> f64 {
+    MASSES.get(usize::from(number)).copied().unwrap_or(MASSES[0])
+}
+
+/// The atomic number of the element whose mass is nearest.
+pub fn by_mass(given: f64) -> u8 {
+    (1..MASSES.len() as u8).min_by(|&a, &b| (mass(a) - given).abs().total_cmp(&(mass(b) - given).abs())).unwrap_or(0)
+}

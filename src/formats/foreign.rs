@@ -20,8 +20,10 @@ const fn foreign(name: &'static str, extensions: Words, openings: Words, remedy:
 
 const AS_RLE: &str = "save it as RLE, as Golly does";
 const AS_XYZ: &str = "convert it to the extended XYZ format";
+const WITH_TOPOLOGY: &str =
+    "open the topology, and name this file in `start.coordinates`; or convert it to the extended XYZ format";
 const AS_EDGES: &str = "export it as an edge list, GraphML, GEXF or GML";
-const AS_KNOWN: &str = "open a cell pattern, a PNG, a NumPy or Ready file, XYZ, a LAMMPS or NIST file, an edge list, Matrix Market, DIMACS, GraphML, GEXF or GML";
+const AS_KNOWN: &str = "open a cell pattern, a PNG, a NumPy or Ready file, XYZ, a LAMMPS or NIST file, a molecular topology, an edge list, Matrix Market, DIMACS, GraphML, GEXF or GML";
 const ARCHIVES: Words = &["tar", "tgz", "zip", "7z", "bz2", "xz", "zst"];
 const PICTURES: Words = &["jpg", "jpeg", "gif", "bmp", "tif", "tiff", "webp"];
 
@@ -30,7 +32,9 @@ const FOREIGN: &[Foreign] = &[
     foreign("spreadsheet", &["xlsx", "xls", "ods"], &[], "save it as CSV"),
     foreign("JPEG, GIF, BMP, TIFF and WebP", PICTURES, &[], "save it as PNG"),
     foreign("MCell", &["mcl"], &["#mcell"], AS_RLE),
-    foreign("PDB, GRO and CIF", &["pdb", "gro", "cif"], &["cryst1"], AS_XYZ),
+    foreign("Lone PDB, GRO and Amber coordinate", &["pdb", "gro", "inpcrd", "rst7"], &["cryst1"], WITH_TOPOLOGY),
+    foreign("CIF", &["cif"], &[], AS_XYZ),
+    foreign("PSF and TPR", &["psf", "tpr"], &[], "convert it to an Amber, GROMACS or OpenMM topology, as ParmEd does"),
     foreign("DCD, XTC, TRR, GSD and ASE trajectory", &["dcd", "xtc", "trr", "gsd", "traj"], &[], AS_XYZ),
     foreign("VASP's POSCAR, CONTCAR and XDATCAR", &["vasp", "poscar", "contcar"], &[], AS_XYZ).shaped(is_poscar),
     foreign("MOL, SDF and MOL2", &["mol", "sdf", "mol2"], &[], AS_XYZ).shaped(is_molfile),
@@ -46,7 +50,7 @@ const FOREIGN: &[Foreign] = &[
     foreign("graph6 and sparse6", &["g6", "s6"], &[">>graph6<<", ">>sparse6<<"], AS_EDGES),
     foreign("adjacency list", &["adjlist", "graph", "metis", "sif"], &[], AS_EDGES),
     foreign(
-        "HTML and XML (other than GraphML, GEXF and Ready's)",
+        "HTML and XML (other than GraphML, GEXF, Ready's and an OpenMM System)",
         &["xml", "html"],
         &["<?xml", "<!doctype", "<html"],
         AS_KNOWN,

@@ -15,7 +15,7 @@ use style::Style;
 pub use writer::write;
 
 use super::scan::{self, Fault, Parsed, quote};
-use super::{Atoms, Choices, Notes, columns};
+use super::{Atoms, Choices, Notes, cell, columns};
 
 /// The sections that reach [`Atoms`].
 const USED: [&str; 6] = ["atoms", "velocities", "masses", "pair coeffs", "pairij coeffs", "atom type labels"];
@@ -69,9 +69,8 @@ pub(super) fn parse(text: &str, choices: &Choices, notes: &mut Notes) -> Parsed<
     if !ignored.is_empty() {
         notes.ignore(format!("these sections: {}", ignored.join(", ")));
     }
-    let potential = potential::read(&outline, notes)?;
+    let wells = potential::read(&outline, &types, notes)?;
     let mut atoms = Atoms {
-        cell: Some((outline.origin, outline.size)),
         periodic: [true; 3],
         positions: rows.iter().map(|(_, _, (atom, _))| atom.position).collect(),
         velocities,
@@ -79,12 +78,12 @@ pub(super) fn parse(text: &str, choices: &Choices, notes: &mut Notes) -> Parsed<
         types: rows.iter().map(|(_, _, (atom, _))| atom.kind).collect(),
         species: types.names(rows.iter().map(|(_, _, (atom, _))| atom.kind).max().unwrap_or(0)),
         radii: rows.iter().map(|(_, _, (atom, _))| atom.radius).collect(),
-        sigma_epsilon: potential.as_ref().map(|potential| (potential.sigma, potential.epsilon)),
-        cutoffs: potential.map_or(Vec::new(), |potential| potential.cutoffs),
         frames: 1,
         ..Atoms::default()
     };
+    potential::give(wells, &mut atoms);
     title::read(outline.title, &mut atoms, notes);
+    cell::enclose(&mut atoms, outline.cell_line, outline.origin, outline.vectors, notes)?;
     Ok(atoms)
 }
 

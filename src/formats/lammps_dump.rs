@@ -83,8 +83,8 @@ pub fn parse(text: &str, wanted: i64, notes: &mut Notes) -> Parsed<Atoms> {
     let (frame, frames) = frames::pick(lines, next_frame, wanted, notes)?;
     let (box_line, flags, bounds) = frame.bounds;
     let (line, names) = frame.names;
-    let (origin, size) = read_bounds(box_line, &flags, bounds)?;
-    let (columns, scaled) = read_names(line, &names, origin[2] < 0.0 && origin[2] + size[2] > 0.0, notes)?;
+    let (origin, vectors) = read_bounds(box_line, &flags, bounds)?;
+    let (columns, scaled) = read_names(line, &names, origin[2] < 0.0 && origin[2] + vectors[2][2] > 0.0, notes)?;
     let mut atoms =
         Atoms { periodic: read_flags(box_line, &flags, notes)?, frames, units, ..columns.read(frame.rows, notes)? };
     atoms.dimensions = columns.position[2].is_none().then_some(2);
@@ -92,38 +92,59 @@ pub fn parse(text: &str, wanted: i64, notes: &mut Notes) -> Parsed<Atoms> {
         return Err(Fault::at(line, "this frame has no atoms"));
     }
     for position in &mut atoms.positions {
+        let shares = *position;
         for axis in (0..3).filter(|&axis| scaled[axis]) {
-            position[axis] = origin[axis] + position[axis] * size[axis];
+            let along = (0..3).filter(|&vector| scaled[vector]).map(|vector| shares[vector] * vectors[vector][axis]);
+            position[axis] = origin[axis] + along.sum::<f64>();
             if !position[axis].is_finite() {
                 return Err(Fault::at(line, "a scaled coordinate times the side of the box is not a finite number"));
             }
         }
     }
-    cell::enclose(&mut atoms, box_line, origin, cell::diagonal(size))?;
+    cell::enclose(&mut atoms, box_line, origin, vectors, notes)?;
     Ok(atoms)
 }
 
-/// The lowest corner and the sides. A row is `low high`, then a tilt under `xy xz yz`; under `abc origin` it is a cell
+/// The cell's corner and its vectors. A row is `low high`, then a tilt under `xy xz yz`; under `abc origin` it is a cell
 /// vector and a coordinate of the corner.
-fn read_bounds<'a>(heading: usize, flags: &[&str], lines: impl Lines<'a>) -> Parsed<([f64; 3], [f64; 3])> {
+fn read_bounds<'a>(heading: usize, flags: &[&str], lines: impl Lines<'a>) -> Parsed<([f64; 3], [[f64; 3]; 3])> {
     let general = flags.first().is_some_and(|flag| flag.eq_ignore_ascii_case("abc"));
     let mut rows = lines.filter(|(_, line)| !line.starts_with('#')).take_while(|(_, line)| item(line).is_none());
     let mut origin = [0.0; 3];
     let mut size = [0.0; 3];
+    let mut tilt = [0.0; 3];
+    let mut vectors = [[0.0; 3]; 3];
     for axis in 0..3 {
         let (line, row) = rows.next().ok_or_else(|| Fault::at(heading, "the box needs three rows of bounds"))?;
         let values = frames::cells(row).map(|field| scan::number(line, "the bound", field));
-        (origin[axis], size[axis]) = match (general, &values.collect::<Parsed<Vec<_>>>()?[..]) {
-            (false, &[low, high] | &[low, high, 0.0]) => (low, high - low),
-            (true, &[x, y, z, low]) if cell::is_along(axis, [x, y, z]) => (low, [x, y, z][axis]),
-            (false, [_, _, _]) | (true, [_, _, _, _]) => return Err(cell::tilted(line)),
+        match (general, &values.collect::<Parsed<Vec<_>>>()?[..]) {
+            (false, &[low, high, ref lean @ ..]) if lean.len() < 2 => {
+                origin[axis] = low;
+                size[axis] = high - low;
+                tilt[axis] = lean.first().copied().unwrap_or(0.0);
+            }
+            (true, &[x, y, z, low]) => {
+                origin[axis] = low;
+                vectors[axis] = [x, y, z];
+            }
             _ => return Err(Fault::at(line, format!("expected the bounds of the box along {}", AXES[axis]))),
-        };
+        }
         if size[axis] < 0.0 {
             return Err(Fault::at(line, "the upper bound is below the lower"));
         }
     }
-    Ok((origin, size))
+    if general {
+        return Ok((origin, vectors));
+    }
+    // The bounds are those of the box around the tilted cell.
+    for (lean, [_, along]) in tilt.into_iter().zip(cell::LEANINGS) {
+        origin[along] -= lean.min(0.0);
+        size[along] -= lean.abs();
+        if size[along] < 0.0 {
+            return Err(Fault::at(heading, "the tilts are longer than the bounds that hold them"));
+        }
+    }
+    Ok((origin, cell::tilted(size, tilt)))
 }
 
 /// Which axes are periodic.

@@ -8,13 +8,15 @@ mod atomic_write;
 mod atoms;
 mod attribute;
 mod canvas;
-mod cell;
+pub mod cell;
 mod columns;
+pub mod coordinates;
 mod data;
+pub mod dcd;
 mod detect;
 mod dimacs;
 mod edge_list;
-mod elements;
+pub mod elements;
 mod file;
 mod foreign;
 mod frames;
@@ -36,6 +38,7 @@ pub mod node_table;
 mod notes;
 pub mod numpy;
 mod pair;
+pub mod pdb;
 mod plaintext;
 pub mod png;
 pub mod ready;
@@ -46,6 +49,7 @@ mod scan;
 mod table;
 #[cfg(test)]
 pub mod tests;
+pub mod topology;
 mod trajectory;
 mod units;
 mod xml;
@@ -55,7 +59,7 @@ use std::borrow::Cow;
 use std::path::Path;
 
 pub use atomic_write::write_atomically;
-pub use atoms::{AtomColumn, Atoms};
+pub use atoms::{AtomColumn, Atoms, PairWell};
 pub use attribute::Attribute;
 pub use data::{CellPattern, Creature, Data, EdgeList, Image, RingKernel, Run};
 use detect::Format;
@@ -69,6 +73,7 @@ pub use numpy::{NamedArray, Numbers};
 pub use scan::finite;
 use scan::{Fault, Parsed};
 pub use table::Table;
+use topology::Program;
 pub use trajectory::Trajectory;
 pub use units::Units;
 
@@ -89,6 +94,9 @@ pub const EXTENSIONS: &[&str] = &[
     "extxyz",
     "dump",
     "lammpstrj",
+    "prmtop",
+    "parm7",
+    "top",
     "mtx",
     "mm",
     "txt",
@@ -133,6 +141,8 @@ pub struct Choices {
     pub columns: Option<String>,
     /// The atom style of a LAMMPS data file.
     pub atom_style: Option<String>,
+    /// The macros that are defined before a GROMACS topology is read.
+    pub defines: Vec<String>,
 }
 
 /// Reads a file of any format that [`parse`] knows, also gzipped.
@@ -180,8 +190,11 @@ fn parse(name: &str, bytes: &[u8], choices: &Choices) -> Result<Loaded> {
         numpy::parse(bytes).map(Data::Arrays)
     } else {
         let text = xml::declared_encoding(bytes).unwrap_or(encoding_rs::UTF_8).decode(bytes).0;
+        if let Some(program) = detect::topology(name, &text) {
+            return read_topology(program, name, &text, choices);
+        }
         let format = detect::format(name, bytes, &text, &mut notes).map_err(|fault| located(name, fault))?;
-        check_choices(format, choices).map_err(|fault| located(name, fault))?;
+        check_choices(Some(format), choices).map_err(|fault| located(name, fault))?;
         match parse_as(format, &text, choices, &mut notes) {
             Err(_) if format == Format::EdgeList && table::is_one_column(&text) => {
                 notes = Notes::default();
@@ -194,6 +207,15 @@ fn parse(name: &str, bytes: &[u8], choices: &Choices) -> Result<Loaded> {
     let frames = if let Data::Atoms(atoms) = &data { atoms.frames } else { 1 };
     frames::index(choices.frame, frames).map_err(|fault| located(name, fault))?;
     Ok(Loaded { data, notes })
+}
+
+fn read_topology(program: Program, name: &str, text: &str, choices: &Choices) -> Result<Loaded> {
+    let mut notes = Notes::default();
+    if program != Program::Gromacs {
+        check_choices(None, choices).map_err(|fault| located(name, fault))?;
+    }
+    let topology = program.read(Path::new(name), text, choices, &mut notes)?;
+    Ok(Loaded { data: Data::Topology(topology.into()), notes })
 }
 
 /// Reads cells from text that is no file, such as the clipboard's, in the format that its content shows. Of a single
@@ -216,12 +238,15 @@ pub fn parse_cells(name: &str, text: &str) -> Result<CellPattern> {
 }
 
 /// Refuses a choice that the format has no use for, which would otherwise seem to have been followed.
-fn check_choices(format: Format, choices: &Choices) -> Parsed<()> {
-    if choices.columns.is_some() && !matches!(format, Format::Xyz | Format::EdgeList) {
+fn check_choices(format: Option<Format>, choices: &Choices) -> Parsed<()> {
+    if choices.columns.is_some() && !matches!(format, Some(Format::Xyz | Format::EdgeList)) {
         return Err(Fault::in_file("`start.columns` is only for XYZ files and edge lists, and this is neither"));
     }
-    if choices.atom_style.is_some() && format != Format::LammpsData {
+    if choices.atom_style.is_some() && format != Some(Format::LammpsData) {
         return Err(Fault::in_file("`start.atom_style` is only for LAMMPS data files, and this is none"));
+    }
+    if !choices.defines.is_empty() {
+        return Err(Fault::in_file("`start.defines` is only for GROMACS topologies, and this is none"));
     }
     Ok(())
 }

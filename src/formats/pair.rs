@@ -27,7 +27,7 @@ pub fn read(path: &Path, choices: &Choices) -> Result<Option<Loaded>> {
 }
 
 /// The file of the same name with one of `extensions`, gzipped or not.
-fn beside(path: &Path, extensions: &[&str]) -> Option<PathBuf> {
+pub fn beside(path: &Path, extensions: &[&str]) -> Option<PathBuf> {
     let is_gzipped = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
     let plain = if is_gzipped { path.with_extension("") } else { path.into() };
     let endings = extensions.iter().flat_map(|extension| [extension.to_string(), extension.to_uppercase()]);
@@ -36,7 +36,7 @@ fn beside(path: &Path, extensions: &[&str]) -> Option<PathBuf> {
 }
 
 /// Parses a file's text, so that a fault names that file.
-fn with_text<T>(path: &Path, parse: impl FnOnce(&str) -> Parsed<T>) -> Result<T> {
+pub fn with_text<T>(path: &Path, parse: impl FnOnce(&str) -> Parsed<T>) -> Result<T> {
     let name = path.display().to_string();
     let bytes = bytes(path)?;
     let text = text(&bytes);

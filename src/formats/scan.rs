@@ -93,6 +93,11 @@ pub fn fields(line: &str) -> impl Iterator<Item = &str> + Clone {
         .filter(|field| !field.is_empty())
 }
 
+/// The trimmed fields of a row whose columns are all `width` bytes wide. One that would split a character is `?`.
+pub fn fixed_fields(row: &str, width: usize) -> impl Iterator<Item = &str> {
+    row.as_bytes().chunks(width).map(|field| str::from_utf8(field).map_or("?", str::trim))
+}
+
 /// A finite number, also with Fortran's `D` for the exponent.
 pub fn finite(field: &str) -> Option<f64> {
     let value = field.parse().ok().or_else(|| field.replace(['d', 'D'], "e").parse().ok());

@@ -8,6 +8,7 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 
 use super::graph::tests::{DIMACS, GEXF, GML, GRAPHML};
+use super::topology::tests::{PRMTOP, SYSTEM, TOP};
 use super::*;
 
 const RLE: &str = "#N Glider\nx = 3, y = 3, rule = B3/S23\nbo$2bo$\n3o!\n";
@@ -32,7 +33,7 @@ const MACROCELL: &str = "[M2]\n#R B3/S23\n$$$$$$.*$..*$\n***$\n4 1 0 2 0\n5 0 0 
 const MULTISTATE: &str = "[M2]\n#R /2/3\n1 0 1 2 0\n2 1 0 0 1\n3 2 2 0 0\n4 0 3 3 0\n";
 const LENIA: &str = "[{\"code\":\">1\"},\n{\"name\":\"Blob\",\n\
     \"params\":{\"R\":5,\"T\":10,\"b\":\"1/2,1\",\"m\":0.2,\"s\":0.03},\"cells\":\".pA$2yO!\"}]\n";
-const SAMPLES: [(&str, &str); 21] = [
+const SAMPLES: [(&str, &str); 24] = [
     ("a.cells", CELLS),
     ("a.lif", LIFE_105),
     ("a.life", LIFE_106),
@@ -54,6 +55,9 @@ const SAMPLES: [(&str, &str); 21] = [
     ("a.graphml", GRAPHML),
     ("a.gexf", GEXF),
     ("a.gml", GML),
+    ("a.top", TOP),
+    ("a.prmtop", PRMTOP),
+    ("a.xml", SYSTEM),
 ];
 
 const TABLES: [(&str, &str); 2] =
@@ -274,6 +278,13 @@ fn check(data: &Data) {
             }
         }
         Data::Arrays(arrays) => assert!(arrays.iter().all(|array| array.values().count() == array.len())),
+        Data::Topology(topology) => {
+            let named =
+                topology.interactions.iter().flat_map(|own| own.atoms()).chain(topology.exclusions.as_flattened());
+            assert!(named.max().is_none_or(|&last| (last as usize) < topology.atoms.len()));
+            assert!(topology.atoms.iter().all(|atom| (atom.kind as usize) < topology.lennard_jones.len()));
+        }
+        Data::Coordinates(coordinates) => assert!(coordinates.positions.iter().all(|position| position.is_finite())),
         Data::Reaction(reaction) => {
             let cells = reaction.size[0] as usize * reaction.size[1] as usize;
             assert!(cells > 0 && reaction.stored.iter().all(|chemical| chemical.len() == cells));
@@ -288,7 +299,7 @@ fn check(data: &Data) {
     }
 }
 
-const PIECES: &[&str] = &[
+pub const PIECES: &[&str] = &[
     "",
     " ",
     "\t",

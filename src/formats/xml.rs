@@ -39,6 +39,14 @@ impl Element {
     pub fn get(&self, attribute: &str) -> Option<&str> {
         self.attributes.iter().find(|(name, _)| name == attribute).map(|(_, value)| value.as_str())
     }
+
+    pub fn attribute(&self, name: &str) -> Parsed<&str> {
+        self.get(name).ok_or_else(|| Fault::at(self.line, format!("{} has no attribute `{name}`", quote(&self.name))))
+    }
+
+    pub fn number(&self, attribute: &str) -> Parsed<f64> {
+        scan::number(self.line, &format!("`{attribute}`,"), self.attribute(attribute)?.trim())
+    }
 }
 
 /// The encoding that the declaration of an XML document names. A declaration that reads as ASCII is not in UTF-16,
@@ -158,13 +166,5 @@ impl Tree {
         self.all(name)
             .next()
             .ok_or_else(|| Fault::at(self.line, format!("{} has no `{name}` in it", quote(&self.name))))
-    }
-
-    pub fn attribute(&self, name: &str) -> Parsed<&str> {
-        self.get(name).ok_or_else(|| Fault::at(self.line, format!("{} has no attribute `{name}`", quote(&self.name))))
-    }
-
-    pub fn number(&self, attribute: &str) -> Parsed<f64> {
-        scan::number(self.line, &format!("`{attribute}`,"), self.attribute(attribute)?.trim())
     }
 }

@@ -127,7 +127,7 @@ pub(super) fn parse(text: &str, choices: &Choices, notes: &mut Notes) -> Parsed<
     }
     keys.name_types(&mut atoms);
     keys.read_physics(&mut atoms, notes);
-    keys.enclose(&mut atoms)?;
+    keys.enclose(&mut atoms, notes)?;
     if atoms.cell.is_none() && scan::fields(first).next().is_some_and(is_number) && columns.species.is_some() {
         enclose_as_feasst(&mut atoms, comment, notes)?;
     }
@@ -152,9 +152,8 @@ fn enclose_as_feasst(atoms: &mut Atoms, (line, comment): (usize, &str), notes: &
     let size = scan::vector(line, "the side", &fields[1..])?;
     if size.iter().any(|&side| side < 0.0) {
         return Ok(());
-    } else if fields.len() == 7 && scan::vector(line, "the tilt", &fields[4..])? != [0.0; 3] {
-        return Err(cell::tilted(line));
     }
+    let tilt = if fields.len() == 7 { scan::vector(line, "the tilt", &fields[4..])? } else { [0.0; 3] };
     // Where no two rows open with the same number, it is an id and no type.
     let mut types = atoms.types.clone();
     types.sort_unstable();
@@ -165,5 +164,5 @@ fn enclose_as_feasst(atoms: &mut Atoms, (line, comment): (usize, &str), notes: &
     notes
         .push(format!("read the comment {} as FEASST's `id Lx Ly Lz`, a periodic box centred on zero", quote(comment)));
     atoms.periodic = [true; 3];
-    cell::enclose(atoms, line, size.map(|side| -side / 2.0), cell::diagonal(size))
+    cell::enclose(atoms, line, size.map(|side| -side / 2.0), cell::tilted(size, tilt), notes)
 }

@@ -16,6 +16,12 @@ pub trait Real: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Se
     /// The entry with this index, or the last.
     fn look_up(self, table: &[f32]) -> Self;
 
+    /// The same, where a formula is known to give an index that the table has.
+    #[inline(always)]
+    fn look_up_within(self, table: &[f32]) -> Self {
+        self.look_up(table)
+    }
+
     /// A value of the same kind that a slider may change. [`Real::of`] would make it part of the WGSL.
     #[inline(always)]
     fn parameter(self, _name: &'static str, value: f32) -> Self {
@@ -97,6 +103,10 @@ impl Real for Formula<'_> {
     /// The operator's only array is the table.
     fn look_up(self, table: &[f32]) -> Self {
         Self::read(0, self.min((table.len() - 1) as f64), self.constant(0.0))
+    }
+
+    fn look_up_within(self, _: &[f32]) -> Self {
+        Self::read(0, self, self.constant(0.0))
     }
 
     fn parameter(self, name: &'static str, value: f32) -> Self {

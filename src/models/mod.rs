@@ -6,6 +6,7 @@ mod cellular;
 mod diagram;
 mod graph;
 mod mixed;
+mod molecules;
 mod particle;
 pub mod reading;
 mod running;
@@ -28,6 +29,7 @@ pub use graph::attributes::NODE_TABLE;
 pub use graph::dynamics::VALUES;
 pub use mixed::custom::{OperatorModel, kind as operator_kind};
 pub use mixed::wildfire::{HEIGHTS, WIND_DIRECTION};
+pub use molecules::COORDINATES;
 pub use running::{Done, Kept, Launch, Origin, Running};
 use saved::{Extras, Refusal, Saved};
 pub use written::{Flaw, PARAMETERS, RATES, START_FIELDS, TERMS};
@@ -46,6 +48,7 @@ pub const KINDS: &[&Kind] = &[
     &written::equations::KIND,
     &particle::lennard_jones::KIND,
     &particle::pairs::KIND,
+    &molecules::KIND,
     &particle::particle_life::KIND,
     &particle::boids::KIND,
     &particle::grains::KIND,
@@ -107,6 +110,8 @@ pub struct Input<'a> {
     pub values: Option<(&'a str, &'a Arc<Data>)>,
     /// The name and the rows of `start.node_table`.
     pub node_table: Option<(&'a str, &'a Arc<Data>)>,
+    /// The name and the contents of `start.coordinates`.
+    pub coordinates: Option<(&'a str, &'a Arc<Data>)>,
     /// A saved state, which replaces the start.
     pub saved: Option<&'a Saved>,
     /// What was assumed, for the user.
@@ -200,6 +205,12 @@ pub enum Touch {
         radius: f32,
         along: Option<Vec3>,
     },
+    /// A spring from an atom to a point, which holds until it is let go.
+    Pull {
+        atom: u32,
+        target: Vec3,
+    },
+    LetGo,
 }
 
 impl Touch {
@@ -255,6 +266,11 @@ trait Model: Send + Sync + 'static {
 
     /// The simulated time of a step, if the model has a time.
     fn time_step(&self) -> Option<f64> {
+        None
+    }
+
+    /// The same in nanoseconds, if its time has a physical unit.
+    fn step_nanoseconds(&self) -> Option<f64> {
         None
     }
 

@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::formats::Choices;
-use crate::settings::{Key, Setting, Settings};
+use crate::settings::{Holds, Key, Setting, Settings};
 
 pub const FRAME: Setting<i64> = Setting::integer(
     "start.frame",
@@ -18,12 +18,18 @@ pub const ATOM_STYLE: Setting<String> = Setting::text(
     "start.atom_style",
     "The atom style of a LAMMPS data file, as in \"hybrid sphere dipole\". Default: the file's.",
 );
-pub const KEYS: [&Key; 3] = [&FRAME.key, &COLUMNS.key, &ATOM_STYLE.key];
+pub const DEFINES: Setting<Vec<String>> = Setting::holding(
+    "start.defines",
+    Holds::Texts(64),
+    "The macros that a GROMACS topology is read with, as in [\"FLEXIBLE\", \"NAME=VALUE\"]. Default: none.",
+);
+pub const KEYS: [&Key; 4] = [&FRAME.key, &COLUMNS.key, &ATOM_STYLE.key, &DEFINES.key];
 
 pub fn choices(settings: &mut Settings) -> Result<Choices> {
     Ok(Choices {
         frame: settings.optional(&FRAME)?.unwrap_or_default(),
         columns: settings.optional(&COLUMNS)?,
         atom_style: settings.optional(&ATOM_STYLE)?,
+        defines: settings.optional(&DEFINES)?.unwrap_or_default(),
     })
 }

@@ -70,6 +70,7 @@ pub trait Launch: Send + Sync {
     fn parts<'a>(&self, state: &'a Kept) -> Result<Vec<&'a [u8]>>;
     fn diagram(&self) -> Option<Diagram>;
     fn time_step(&self) -> Option<f64>;
+    fn step_nanoseconds(&self) -> Option<f64>;
     fn fields(&self) -> &[String];
     fn proofread(&self, settings: &Settings) -> Option<Flaw>;
 }
@@ -250,6 +251,10 @@ impl<M: Model> Launch for M {
 
     fn time_step(&self) -> Option<f64> {
         Model::time_step(self)
+    }
+
+    fn step_nanoseconds(&self) -> Option<f64> {
+        Model::step_nanoseconds(self)
     }
 
     fn fields(&self) -> &[String] {

@@ -10,6 +10,7 @@ pub mod far;
 pub mod fields;
 mod gaps;
 pub mod inspection;
+pub mod molecules;
 pub mod neighbours;
 pub mod order;
 pub mod sequence;

@@ -9,7 +9,7 @@ use super::resume::Resume;
 use super::{ABOUT, BACKEND, FILE, FORMAT_VERSION, KIND, Loaded, Scene, TITLE, VERSION, VIEW_KEYS};
 use crate::error::{Error, Result};
 use crate::formats;
-use crate::models::{NODE_TABLE, STATE_KEYS, VALUES};
+use crate::models::{COORDINATES, NODE_TABLE, STATE_KEYS, VALUES};
 use crate::patterns::Backend;
 use crate::settings::{Entry, Place, Settings};
 
@@ -85,8 +85,9 @@ impl Scene {
             values.push((FILE.name, seen_from(path, &file.path).to_string_lossy().into_owned().into()));
         }
         // In place of the path as the scene had it.
-        if let Some(file) = self.side_files.get(NODE_TABLE.name) {
-            values.push((NODE_TABLE.name, seen_from(path, &file.path).to_string_lossy().into_owned().into()));
+        for name in [NODE_TABLE.name, COORDINATES.name] {
+            let file = self.side_files.get(name);
+            values.extend(file.map(|file| (name, seen_from(path, &file.path).to_string_lossy().into_owned().into())));
         }
         values.extend(Resume::values(step, parts, loaded.model.extras()));
 

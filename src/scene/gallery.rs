@@ -20,14 +20,14 @@ pub static LESSONS: [Lesson; 6] = [
     },
     Lesson {
         title: "Particle search",
-        scenes: &["melt", "droplet", "crystals", "glass", "cells", "starlings", "tumbler", "collision"],
+        scenes: &["melt", "droplet", "crystals", "glass", "cells", "starlings", "tumbler", "collision", "folding"],
     },
     Lesson { title: "Sorting and minima", scenes: &["sort", "scan", "sum", "extremes", "range-min"] },
     Lesson {
         title: "Graphs",
         scenes: &["wavefront", "small-world", "roads", "islands", "outbreak", "synchrony", "hubs", "communities"],
     },
-    Lesson { title: "Part lattice, part free space", scenes: &["wildfire", "lamps"] },
+    Lesson { title: "Part lattice, part free space", scenes: &["wildfire", "lamps", "water", "brine"] },
     Lesson { title: "Your own formulas", scenes: &["equations", "pairs", "network"] },
 ];
 

@@ -32,8 +32,8 @@ use toml::Value;
 use crate::error::{Error, Result};
 use crate::formats::Data;
 use crate::models::{
-    DIRECTED, FieldModel, HEIGHTS, Input, KINDS, Kind, Launch, Memo, NODE_TABLE, OperatorModel, VALUES, custom_kind,
-    operator_kind, reading,
+    COORDINATES, DIRECTED, FieldModel, HEIGHTS, Input, KINDS, Kind, Launch, Memo, NODE_TABLE, OperatorModel, VALUES,
+    custom_kind, operator_kind, reading,
 };
 use crate::patterns::Backend;
 use crate::settings::{EDIT, Key, OVERRIDE, Settings};
@@ -133,6 +133,7 @@ impl Scene {
             Self { name, source, settings, kind, file, side_files, resume, memo: Arc::default(), divisor: 1 };
         scene.check()?;
         side_files::KEYS.into_iter().try_for_each(|key| scene.read_side_file(key, folder))?;
+        scene.read_coordinates_beside()?;
         Ok(scene)
     }
 
@@ -320,6 +321,7 @@ impl Scene {
                 .and_then(|(_, data)| if let Data::Image(image) = &**data { Some(image) } else { None }),
             values: side_file(&VALUES),
             node_table: side_file(&NODE_TABLE),
+            coordinates: side_file(&COORDINATES),
             saved: self.resume.as_ref().map(|resume| &resume.state),
             notes: self.file.iter().chain(self.side_files.values()).flat_map(|file| file.notes.to_vec()).collect(),
             memo: &self.memo,

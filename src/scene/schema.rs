@@ -17,6 +17,7 @@ fn of(holds: Holds) -> Value {
         Holds::Wholes(axes, low, high) => one_or_list(Holds::Whole(low, high), [2, axes]),
         Holds::Axes(one) => one_or_list(*one, [1, 3]),
         Holds::Matrix(most) => list(list(of(Holds::Number(-1.0, 1.0)), [1, most]), [1, most]),
+        Holds::ByTypes(most) => list(list(of(Holds::Number(0.0, 1e6)), [1, most]), [1, most]),
         Holds::Shares(width) => json!({ "type": "array", "items": list(of(Holds::Number(0.0, 1.0)), [width; 2]) }),
         Holds::Choice(names) => json!({ "enum": names }),
         Holds::Text => json!({ "type": ["string", "number"] }),

@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::settings::{Holds, Key};
 
 /// The keys that a kernel is compiled for. Those that hold floats are uniforms instead.
-const SHAPING: [&str; 16] = [
+const SHAPING: [&str; 17] = [
     "model.rule",
     "model.radius",
     "model.rings",
@@ -22,6 +22,7 @@ const SHAPING: [&str; 16] = [
     "world.skip_empty",
     "world.dimensions",
     "world.directed",
+    "start.contents",
     "start.type",
     "start.pairs",
 ];

@@ -18,6 +18,8 @@ pub enum Holds {
     Axes(&'static Holds),
     /// Square, up to this side, with entries from −1 to 1.
     Matrix(usize),
+    /// Square and symmetric, up to this side, with entries from 0.
+    ByTypes(usize),
     /// Rows of this many shares of the world's sides.
     Shares(usize),
     Choice(&'static [&'static str]),
@@ -60,6 +62,12 @@ impl Holds {
             (Self::Axes(one), _) => each(value.as_array().map_or(1, |values| values.len().clamp(1, 3)), *one),
             (Self::Matrix(most), Value::Array(rows)) if (1..=most).contains(&rows.len()) => {
                 table(rows, rows.len(), Self::Number(-1.0, 1.0))
+            }
+            (Self::ByTypes(most), Value::Array(rows)) if (1..=most).contains(&rows.len()) => {
+                let is_symmetric = |matrix: &Value| {
+                    (0..rows.len()).all(|row| (0..row).all(|column| matrix[row][column] == matrix[column][row]))
+                };
+                table(rows, rows.len(), Self::Number(0.0, 1e6)).filter(is_symmetric)
             }
             // One row without its outer brackets, as people type it.
             (Self::Shares(_), Value::Array(row)) if row.first().is_some_and(|first| !first.is_array()) => {
@@ -111,6 +119,7 @@ impl Display for Holds {
             Self::Whole(low, high) => write!(f, "a whole number from {low} to {high}"),
             Self::Axes(one) => write!(f, "{one}, or a list with one for each axis"),
             Self::Matrix(most) => write!(f, "up to {most} lists of as many numbers from -1 to 1"),
+            Self::ByTypes(most) => write!(f, "a symmetric matrix of numbers from 0, for up to {most} types"),
             Self::Wholes(axes, low, high) => {
                 write!(f, "{}, or a list of 2{}", Self::Whole(low, high), if axes > 2 { " or 3" } else { "" })
             }

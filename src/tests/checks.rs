@@ -9,6 +9,7 @@ use crate::measure::company::Alone;
 use crate::measure::energy::Meter;
 use crate::patterns::edges::Vertices;
 use crate::patterns::far::Bodies;
+use crate::patterns::molecules::Conformation;
 use crate::patterns::neighbours::Particles;
 use crate::patterns::order::Column;
 use crate::patterns::sequence::World;
@@ -132,6 +133,19 @@ fn wrong_particles_are_caught() {
     for name in ["starlings", "tumbler", "cells"] {
         catches(&scene(name, &["start.count=300"]), 5, &faults);
     }
+}
+
+#[test]
+fn wrong_molecules_are_caught() {
+    let faults: [Fault<Conformation>; 5] = [
+        ("forces 0.3% too strong", &|state| state.forces.as_flattened_mut().iter_mut().for_each(|part| *part *= 1.003)),
+        ("one velocity", &|state| state.particles.velocities[5][1] += 1.0),
+        ("one position", &|state| state.particles.positions[5][1] += 0.001),
+        ("one neighbour", &|state| state.particles.census[5][0] += 1),
+        ("NaN force", &|state| state.forces[5][1] = f32::NAN),
+    ];
+    catches(&scene("water", &["start.cells=2"]), 5, &faults);
+    catches(&scene("folding", &["start.residues=6"]), 5, &faults);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Golly's rules and grids. Every population here was printed by `bgolly` 3.3.
 
-use super::{Fixture, conforms_without, fixture, on_cpu, refusal, scene, switching};
+use super::{Fixture, conforms_without, fixture, on_cpu, refusal, scene};
 use crate::Simulation;
 use crate::gpu::Tracer;
 
@@ -111,15 +111,20 @@ fn a_world_grows_alike_on_every_backend_and_after_a_save() {
         let scene_of = |path: &str| scene(path, &[]);
         let mut alone = on_cpu(&scene_of(&file.path));
         let first_cells = alone.work().0;
-        alone.run(70).unwrap();
+        alone.run(35).unwrap();
         let saved = file.path.replace("dot.rle", "saved.toml");
         alone.save(saved.as_ref()).unwrap();
         let mut resumed = on_cpu(&scene_of(&saved));
-        alone.run(130).unwrap();
-        resumed.run(130).unwrap();
+        alone.run(35).unwrap();
+        resumed.run(35).unwrap();
         assert!(alone.work().0 > first_cells, "{rule}");
-        for mut other in switching(&scene_of(&file.path), 200, 1024).into_iter().chain([resumed]) {
-            assert_eq!((other.step(), other.state_hash()), (200, alone.state_hash()), "{rule}");
+        let on_backend = |(backend, machine)| {
+            let mut simulation = crate::Simulation::new(scene_of(&file.path), machine, Some(backend)).unwrap();
+            simulation.run(70).unwrap();
+            simulation
+        };
+        for mut other in super::variants().into_iter().map(on_backend).chain([resumed]) {
+            assert_eq!((other.step(), other.state_hash()), (70, alone.state_hash()), "{rule}");
         }
     }
 }

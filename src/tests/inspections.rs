@@ -78,6 +78,7 @@ fn formulas() {
 fn particles() {
     let some = [0, 31, 98].map(Element::Index);
     shows_the_truth("melt", &["start.cells=5"], 12, &some, 0.0);
+    shows_the_truth("brine", &["start.cells=2", "start.crystal=2"], 2, &some[..1], 0.0);
     shows_the_truth("tumbler", &["start.count=300"], 600, &some, 0.0);
     shows_the_truth("starlings", &["start.count=300"], 2, &some, 1e-4);
 }

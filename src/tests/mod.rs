@@ -11,6 +11,7 @@ mod inspections;
 mod instruments;
 mod lattices;
 mod mixed;
+mod molecules;
 mod operators;
 mod particles;
 mod scenes;

@@ -74,6 +74,41 @@ fn liquids_in_narrow_lopsided_and_walled_boxes() {
 }
 
 #[test]
+fn every_particle_model_runs_in_a_tilted_cell() {
+    conforms("melt", &["start.cells=4", "world.tilt=[1.6796,-3.3592,1.6796]"], 20);
+    for name in ["starlings", "cells"] {
+        let tilted = scene(
+            name,
+            &["start.count=300", "world.size=[40,30,30]", "world.boundary=periodic", "world.tilt=[15,-9,7]"],
+        );
+        assert!(on_cpu(&tilted).advance_checked(3).unwrap().passes(), "{name}");
+    }
+}
+
+#[test]
+fn a_crystal_is_the_same_in_a_cell_that_leans_by_its_period() {
+    let mut simulation = on_cpu(&scene("melt", &["start.cells=4", "world.tilt=[1.679596,-3.359192,1.679596]"]));
+    assert_eq!(simulation.observables().unwrap()["pairs"], 256 * 54 / 2);
+    assert!((observed(&mut simulation, "potential_energy") / 256.0 + 6.7733681).abs() < 1e-4);
+}
+
+#[test]
+fn unlike_types_mix_as_in_lammps_and_are_saved() {
+    let data = "Two kinds\n\n2 atoms\n2 atom types\n0 20 xlo xhi\n0 20 ylo yhi\n0 20 zlo zhi\n5 0 0 xy xz yz\n\n\
+        Masses\n\n1 1\n2 1\n\nPair Coeffs # lj/cut\n\n1 1 1\n2 4 2.25\n\nAtoms # atomic\n\n1 1 1 1 1\n2 2 6 19 1\n";
+    let file = fixture("pair.data", data);
+    let energy = |sigma: f64| 8.0 * ((sigma / 2.0).powi(12) - (sigma / 2.0).powi(6));
+    let mut arithmetic = on_cpu(&scene(&file.path, &["start.mixing=arithmetic"]));
+    let saved = fixture("saved.data", "");
+    arithmetic.save(saved.path.as_ref()).unwrap();
+    let geometric = super::conforms_without(Some(crate::gpu::Tracer::Query), &file.path, &[], 0);
+    let others = [(arithmetic, 1.625), (on_cpu(&scene(&saved.path, &[])), 1.625)];
+    for (mut simulation, sigma) in geometric.into_iter().map(|simulation| (simulation, 1.5)).chain(others) {
+        assert!((observed(&mut simulation, "potential_energy") - energy(sigma)).abs() < 1e-5, "{sigma}");
+    }
+}
+
+#[test]
 fn a_cluster_in_a_vacuum_outgrows_the_first_lists() {
     conforms("droplet", &["start.cells=4", "world.size=[60,25,30]"], 20);
 }

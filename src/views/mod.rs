@@ -3,6 +3,7 @@
 //! Everything is drawn in compute shaders: that scales to millions of points on cards with a weak rasteriser, and lets
 //! drawing read split arrays as any kernel does. A view is one file here, and its shader under `shaders/views/`.
 
+mod balls_and_sticks;
 mod bars;
 mod camera;
 mod column;
@@ -20,6 +21,7 @@ mod volume;
 
 use std::sync::Arc;
 
+pub use balls_and_sticks::{ATOMS, BallsAndSticks, Part, RIBBON, Rib, Skeleton, WATER};
 pub use bars::{Bars, Marks};
 pub use camera::{Camera, Flat, ORBIT, PAN, ZOOM};
 pub use column::Column;
@@ -30,7 +32,7 @@ pub use network::{Names, NodeFields, Nodes};
 use renderer::Drawing;
 pub use renderer::{Renderer, texture};
 pub use scale::{COLOUR_BY, LABELS, SIZE_BY, Scale, leading};
-pub use spheres::{COLOUR, CUT, Spheres, TRAILS, line_of_sight};
+pub use spheres::{COLOUR, CUT, Handling, Spheres, TRAILS, line_of_sight, point_at_depth};
 pub use stars::Stars;
 pub use states::States;
 pub use volume::{LEVEL, OPACITY, SLICE, slice, view_of_slice};
@@ -107,7 +109,7 @@ pub enum Tools<'a> {
         size: [u32; 3],
         names: &'a [String],
     },
-    /// Stirs and picks particles.
+    /// Picks particles, and stirs or pulls them.
     Hand(&'a Spheres),
     /// Names and drags nodes.
     Pointer(&'a Nodes),

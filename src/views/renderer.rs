@@ -136,6 +136,19 @@ impl Renderer {
         Ok(())
     }
 
+    /// How far in front of the eye the last picture's surface is at a pixel, if there is one.
+    pub fn depth_at(&self, pixel: [u32; 2]) -> Result<Option<f32>> {
+        const NEARNESS: u32 = 3;
+        let at = UVec2::from(pixel).min(self.size - 1);
+        let mut nearness = [0u32];
+        self.canvas.read_into(
+            &self.gpu,
+            (CANVAS_WORDS * (at.y * self.size.x + at.x) + NEARNESS) as usize,
+            &mut nearness,
+        )?;
+        Ok((nearness[0] != 0).then(|| f32::from_bits(!nearness[0])))
+    }
+
     /// The particle that the last picture shows at a pixel, or else the nearest within `reach` pixels on either axis.
     pub fn particle_at(&self, [x, y]: [u32; 2], reach: u32) -> Result<Option<u32>> {
         let at = UVec2::new(x, y).min(self.size - 1);

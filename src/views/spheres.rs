@@ -51,6 +51,14 @@ pub struct Spheres {
     pub typical_neighbours: f32,
     /// Of the file that the particles came from.
     pub columns: Arc<[Column]>,
+    pub handling: Handling,
+}
+
+/// What the pointer can do to particles, besides picking one.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Handling {
+    Stirs,
+    Pulls,
 }
 
 /// The choices of `view.colour`, in the order of the shader's cases.
@@ -75,7 +83,7 @@ impl Colouring {
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-struct Shown {
+pub(super) struct Shown {
     extent: Vec3,
     count: u32,
     cell_sides: Vec3,
@@ -97,7 +105,7 @@ impl Spheres {
         self.columns.iter().find(|column| column.name == name)
     }
 
-    fn shown(&self, settings: &Settings) -> Shown {
+    pub(super) fn shown(&self, settings: &Settings) -> Shown {
         let particles = &self.particles;
         let colouring = Colouring::of(settings);
         let cut_away = settings.look_up(&CUT).unwrap_or_default() as f32;
@@ -229,4 +237,10 @@ pub fn line_of_sight(camera: &Camera, size: Vec3, pixels: glam::Vec2, at: glam::
     let towards = seen.forward + (seen.right * at.x + seen.down * at.y) / seen.focal_length;
     let point = seen.eye + towards * (size / 2.0 - seen.eye).dot(seen.forward);
     [point, if size.z == 0.0 { Vec3::Z } else { towards.normalize() }]
+}
+
+/// The point so far in front of the eye that is seen at a point of the picture, given in pixels from its middle.
+pub fn point_at_depth(camera: &Camera, size: Vec3, pixels: glam::Vec2, at: glam::Vec2, depth: f32) -> Vec3 {
+    let seen = camera.perspective(size, pixels);
+    seen.eye + (seen.forward + (seen.right * at.x + seen.down * at.y) / seen.focal_length) * depth
 }

@@ -1,17 +1,8 @@
 // Forces from the lists. The including shader defines `watch`, which is told of every neighbour.
 #include "patterns/neighbours/world.wgsl"
+#include "patterns/neighbours/job.wgsl"
 #include "gpu/random.wgsl"
 #include "gpu/functions.wgsl"
-
-struct Job {
-    // The place of this step in its cycle.
-    slot: u32,
-    // The number of the submission's first step.
-    first_step: u32,
-    // Whether the stored velocities were half a step behind the positions when the submission began.
-    kick_owed: u32,
-    picked: u32,
-}
 
 struct Body {
     position: vec3<f32>,
@@ -29,7 +20,6 @@ struct Pair {
     velocity: vec3<f32>,
 }
 
-var<immediate> job: Job;
 var<storage, read> lists: array<vec4<u32>>;
 var<storage, read> lengths: array<u32>;
 var<storage, read> ids: array<u32>;
@@ -66,15 +56,20 @@ fn is_neighbour(pair: Pair) -> bool {
 }
 
 fn force_on(own: u32, body: Body) -> vec3<f32> {
+    return part_of_force(own, body, 0u, 1u);
+}
+
+// From one of so many parts of the list, which take turns with four entries each.
+fn part_of_force(own: u32, body: Body, part: u32, parts: u32) -> vec3<f32> {
     var force = vec3(0.0);
     let near_face = min(body.position, world.period - body.position) < vec3(world.margin);
     let wraps = subgroupAny(any(near_face & (world.period > vec3(0.0))));
-    var at = list_start(own);
-    var left = div_ceil(lengths[own], 4u);
+    var left = (div_ceil(lengths[own], 4u) + parts - 1u - part) / parts;
+    var at = list_start(own) + select(0u, part * GROUP, left > 0u);
     var coming = lists[at];
     for (; left > 0u; left--) {
         let others = coming;
-        at += GROUP;
+        at += parts * GROUP;
         if left > 1u {
             coming = lists[at];
         }
@@ -102,9 +97,4 @@ fn force_on(own: u32, body: Body) -> vec3<f32> {
 #endfor
     }
     return force;
-}
-
-// By its bits, so that no compiler can assume that the value is a number.
-fn is_under(value: f32, bound: f32) -> bool {
-    return (bitcast<u32>(value) & 0x7fffffffu) < bitcast<u32>(bound);
 }

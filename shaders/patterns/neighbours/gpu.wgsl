@@ -24,7 +24,7 @@ fn test(range: vec2<u32>, seen_from: vec3<f32>, image: vec3<f32>) {
 fn look_from(image: vec3<f32>) {
     let radius = reach + world.largest_radius;
     let extent = extent_of(radius);
-    let centre = anchor - image * world.span;
+    let centre = anchor - shift_of(image);
     let sides = world.span.yz / vec2<f32>(world.cells.yz);
     let first = cell_of(centre - extent);
     let last = cell_of(centre + extent);

@@ -16,5 +16,5 @@ fn origin_of(level: f32) -> vec3<f32> {
 fn cast_from(image: vec3<f32>) {
     var level = 0.0;
     for (; level < levels.y && growth_of(level) < reach; level += 1.0) {}
-    probe(anchor - image * world.span + origin_of(level));
+    probe(anchor - shift_of(image) + origin_of(level));
 }

@@ -17,7 +17,9 @@ var<private> listed: u32;
 
 // Whether the image of a particle that lies `image` spans away is its nearest.
 fn is_nearest_image(other: u32, image: vec3<f32>) -> bool {
-#if narrow
+#if narrow and tilted
+    return all(image_nearest(anchor - anchors[other].xyz, 1.0 / world.span, world.tilt) == image);
+#elif narrow
     return all(round((anchor - anchors[other].xyz) / world.span) == image);
 #else
     return true;
@@ -168,6 +170,32 @@ fn extent_of(radius: f32) -> vec3<f32> {
     return min(vec3(radius), 0.5001 * world.span) * AXES;
 }
 
+#if tilted
+// The first and the last image along one axis that a box from `low` to `high` meets, given those along the later axes.
+fn images_met(axis: u32, later: vec3<f32>, low: vec3<f32>, high: vec3<f32>) -> vec2<f32> {
+    let ends = floor((vec2(low[axis], high[axis]) - shear(later, world.tilt)[axis]) / world.span[axis]);
+    // No rounding may leave out the image zero, and no number that is not finite may make the way back to it long.
+    let is_unshifted = (axis == 2u || later.z == 0.0) && (axis > 0u || later.y == 0.0);
+    let bounded = select(vec2(0.0), ends, abs(ends) < vec2(4.0));
+    return select(bounded, vec2(min(bounded.x, 0.0), max(bounded.y, 0.0)), is_unshifted);
+}
+
+// Goes through the images of the folded box that a box from `low` to `high` meets, row by row. It starts from zero, which
+// is always among them, and after the last it goes on from the first until it is back there.
+fn next_image(image: vec3<f32>, low: vec3<f32>, high: vec3<f32>) -> vec3<f32> {
+    var next = image + vec3(1.0, 0.0, 0.0);
+    if next.x > images_met(0u, next, low, high).y {
+        next.y += 1.0;
+        if next.y > images_met(1u, next, low, high).y {
+            let layers = images_met(2u, next, low, high);
+            next.z = select(next.z + 1.0, layers.x, next.z >= layers.y);
+            next.y = images_met(1u, next, low, high).x;
+        }
+        next.x = images_met(0u, next, low, high).x;
+    }
+    return next;
+}
+#else
 // Counts, like an odometer, through the images of the folded box that a box from `low` to `high` meets. Images are in
 // spans. The first is zero, which keeps lanes together, and so is the one after the last. Dividing an index into
 // digits instead gave wrong images in the matrix kernels on NVIDIA's driver 580.
@@ -176,6 +204,7 @@ fn next_image(image: vec3<f32>, low: vec3<f32>, high: vec3<f32>) -> vec3<f32> {
     let next = select(above, vec3(-1.0), (low < vec3(0.0)) & (image == vec3(0.0)));
     return select(image, next, vec3(true, next.x == 0.0, all(next.xy == vec2(0.0))));
 }
+#endif
 
 // The particles in the cells from `left` to `right` of one row.
 fn stretch(left: u32, right: u32, y: u32, z: u32) -> vec2<u32> {

@@ -36,7 +36,7 @@ fn visit(primitive: u32) -> bool {
     let members = {{ "vec2(primitive, primitive + 1u)" if single else "primitives[primitive].payload" }};
     for (var member = members.x; member < members.y; member++) {
         let other = anchors[member];
-        let offset = anchor - present_image * world.span - other.xyz;
+        let offset = anchor - shift_of(present_image) - other.xyz;
         if dot(offset, offset) < (reach + other.w) * (reach + other.w) {
             append(member, present_image);
         }

@@ -18,6 +18,8 @@ var<storage, read_write> next_positions: array<vec4<f32>>;
 var<storage, read_write> next_velocities: array<vec4<f32>>;
 var<storage, read_write> anchors: array<vec4<f32>>;
 var<storage, read_write> ids: array<u32>;
+// The place of each id in the order.
+var<storage, read_write> places: array<u32>;
 // Holds the sorted ids until the search overwrites it.
 var<storage, read_write> lengths: array<u32>;
 
@@ -73,6 +75,9 @@ fn index(thread: Thread) {
     if own < world.count {
         positions[own] = next_positions[order[own]];
         ids[own] = lengths[own];
+#if excludes
+        places[lengths[own]] = own;
+#endif
     }
 #if not curve
     if own <= world.cells.x * world.cells.y * world.cells.z {

@@ -56,10 +56,7 @@ fn take_step(thread: Thread) {
     next_positions[own] = vec4(position, body.tag);
     next_velocities[own] = vec4(select(velocity, -velocity, crossed), body.mass);
 
-    // The anchor is folded along open axes too.
-    var moved = position - anchors[own].xyz;
-    moved -= world.span * round((moved - stride) / world.span);
-    if dot(moved, moved) >= world.leash * world.leash {
+    if has_passed_leash(position, stride, anchors[own].xyz) {
         status.stale_at = job.slot + 1u;
     }
 }

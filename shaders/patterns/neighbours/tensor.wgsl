@@ -2,8 +2,8 @@
 #include "patterns/neighbours/tiles.wgsl"
 
 fn scan(thread: Thread, lane: Lane, image: vec3<f32>) {
-    let first = cell_of(low - image * world.span);
-    let last = cell_of(high - image * world.span);
+    let first = cell_of(low - shift_of(image));
+    let last = cell_of(high - shift_of(image));
     for (var z = first.z; z <= last.z; z++) {
         for (var y = first.y; y <= last.y; y++) {
             let range = stretch(first.x, last.x, y, z);

@@ -60,7 +60,7 @@ fn load_queries(thread: Thread, lane: Lane, searching: bool) -> bool {
 fn test_tile(thread: Thread, lane: Lane, first: u32, end: u32, image: vec3<f32>) {
     if thread.local < GROUP {
         let other = anchors[min(first + thread.local, end - 1u)];
-        let point = other.xyz + image * world.span;
+        let point = other.xyz + shift_of(image);
         // Anything outside the box is out of reach, and might not fit f16.
         let inside = first + thread.local < end && all((low <= point) & (point <= high));
         let b = select(vec4(0.0), vec4(point - 0.5 * (low + high), other.w) * scale, inside);

@@ -32,6 +32,7 @@ struct World {
     bath: vec2<f32>,
     // The steps in which "down" turns once, or zero.
     turn_period: u32,
+    tilt: vec3<f32>,
 }
 
 struct Status {
@@ -57,16 +58,49 @@ const AXES = vec3(1.0, 1.0, f32(DIMENSIONS == 3));
 var<uniform> world: World;
 var<storage, read_write> status: Status;
 
+#if tilted
+#include "patterns/neighbours/tilt.wgsl"
+
+// From the box of the search to the image of it that is so many cells away.
+fn shift_of(image: vec3<f32>) -> vec3<f32> {
+    return image * world.span + shear(image, world.tilt);
+}
+
+fn image_of(position: vec3<f32>) -> vec3<f32> {
+    return image_holding(position, 1.0 / world.span, world.tilt);
+}
+
+fn shortest(offset: vec3<f32>) -> vec3<f32> {
+    let image = image_nearest(offset, world.inverse_period, world.tilt);
+    return offset - image * world.period - shear(image, world.tilt);
+}
+#else
+fn shift_of(image: vec3<f32>) -> vec3<f32> {
+    return image * world.span;
+}
+
+fn image_of(position: vec3<f32>) -> vec3<f32> {
+    return floor(position / world.span);
+}
+
+fn shortest(offset: vec3<f32>) -> vec3<f32> {
+    return offset - world.period * round(offset * world.inverse_period);
+}
+#endif
+
 fn folded(position: vec3<f32>) -> vec3<f32> {
-    return clamp(position - world.span * floor(position / world.span), vec3(0.0), world.span);
+    return clamp(position - shift_of(image_of(position)), vec3(0.0), world.span);
 }
 
 fn wrapped(position: vec3<f32>) -> vec3<f32> {
     return select(position, folded(position), world.period > vec3(0.0));
 }
 
-fn shortest(offset: vec3<f32>) -> vec3<f32> {
-    return offset - world.period * round(offset * world.inverse_period);
+// Whether a particle has gone too far from its anchor with this last stride. The anchor is folded along open axes too.
+fn has_passed_leash(position: vec3<f32>, stride: vec3<f32>, anchor: vec3<f32>) -> bool {
+    var moved = position - anchor;
+    moved -= world.span * round((moved - stride) / world.span);
+    return dot(moved, moved) >= world.leash * world.leash;
 }
 
 // The cell that holds a point, or the nearest.

@@ -63,6 +63,11 @@ fn slot_of(line: u32, point: u32) -> u32 {
 
 @compute @workgroup_size(THREADS)
 fn transform(thread: Thread) {
+#if skippable
+    if is_void(job.plane) {
+        return;
+    }
+#endif
     let first_line = group_index(thread) * LINES;
 #for stage in stages[:-1] if duties.forward
 {{ run_stage(stage, true, false) }}

@@ -5,7 +5,8 @@
 // inverse ones decimate in time, and work on conjugates, so both share their butterflies. In the first stage and in the
 // last, the k-th point of butterfly j is point j + k · `each` of the line in memory, so neighbours read and write together.
 //
-// A shader that loads cells includes this one, and defines `source_at(cell, plane)` up to the reach beyond the edges.
+// A shader that loads cells includes this one, and defines `source_at(cell, plane)` up to the reach beyond the edges. If
+// it sets `skippable`, it also defines `is_void(plane)`, which says that there is nothing to do.
 
 const SIZE = vec3<i32>({{ size | join(", ") }});
 const LENGTHS = vec3<u32>({{ lengths | join(", ") }});
@@ -68,7 +69,7 @@ fn within_tile(line: u32, point: u32) -> vec3<i32> {
 }
 
 // The cell that the real or the imaginary `part` of a point stands for. In a tile that only fills a pair, it lies beyond.
-fn cell_of(line: u32, point: u32, part: u32) -> vec3<i32> {
+fn source_cell(line: u32, point: u32, part: u32) -> vec3<i32> {
     let tile = 2u * (line / TILE_LINES) + part;
     let corner = vec3(tile % TILE_COUNTS.x, tile / TILE_COUNTS.x % TILE_COUNTS.y, tile / (TILE_COUNTS.x * TILE_COUNTS.y));
     return vec3<i32>(corner) * KEPT - OVERLAP + within_tile(line, point);
@@ -82,7 +83,7 @@ fn source_or_zero(cell: vec3<i32>) -> f32 {
 }
 
 fn load(line: u32, point: u32) -> vec2<f32> {
-    return vec2(source_or_zero(cell_of(line, point, 0u)), source_or_zero(cell_of(line, point, 1u)));
+    return vec2(source_or_zero(source_cell(line, point, 0u)), source_or_zero(source_cell(line, point, 1u)));
 }
 #else
 fn load(line: u32, point: u32) -> vec2<f32> {
@@ -100,8 +101,8 @@ fn store_sum(cell: vec3<i32>, sum: f32) {
 fn store(line: u32, point: u32, value: vec2<f32>) {
     let place = within_tile(line, point);
     if all(place >= OVERLAP) && all(place < OVERLAP + KEPT) {
-        store_sum(cell_of(line, point, 0u), value.x);
-        store_sum(cell_of(line, point, 1u), -value.y);
+        store_sum(source_cell(line, point, 0u), value.x);
+        store_sum(source_cell(line, point, 1u), -value.y);
     }
 }
 #else

@@ -149,6 +149,11 @@ fn filtered_or_zero(value: vec2<f32>, line: u32, point: u32) -> vec2<f32> {
 #set rounds = (first.each * LINES * first.quads + THREADS - 1) // THREADS
 @compute @workgroup_size(THREADS)
 fn transform(thread: Thread, lane: Lane) {
+#if skippable
+    if is_void(job.plane) {
+        return;
+    }
+#endif
     let first_line = group_index(thread) * LINES;
     join_team(thread);
     var loaded: array<vec4<f32>, {{ rounds }}>;

@@ -15,6 +15,7 @@ use crate::patterns::neighbours::Upkeep;
 use crate::units::{grouped, si, significant};
 
 const NO_FIGURE: &str = "–";
+const SECONDS_PER_DAY: f64 = 86_400.0;
 
 /// `drawing` is the time of a picture.
 pub fn stages(ui: &mut Ui, status: &Status, drawing: Option<Duration>) {
@@ -42,6 +43,12 @@ pub fn observables(ui: &mut Ui, status: &Status) {
     let colour = theme::backend(status.backend);
     theme::section(ui, "Observables");
     theme::full_card(ui, |ui| {
+        if let Some(step) = status.loaded.model.step_nanoseconds() {
+            let measured = status.findings.scoreboard.measured(Entrant::of(status.backend));
+            let pace =
+                measured.map_or(NO_FIGURE.into(), |measured| significant(step * SECONDS_PER_DAY / measured.seconds));
+            observable(ui, "ns per day at maximum speed", &pace.into(), &status.history, colour);
+        }
         status.observables.iter().for_each(|(name, value)| observable(ui, name, value, &status.history, colour))
     });
 }

@@ -63,7 +63,7 @@ impl Parameters {
 
 /// A box's sides follow from its start, a single choice is none, and formulas have an editor of their own.
 fn has_control(key: &Key) -> bool {
-    !matches!(key.holds, Holds::Formula | Holds::Table(_))
+    !matches!(key.holds, Holds::Formula | Holds::Table(_) | Holds::ByTypes(_))
         && !matches!(
             key.holds,
             Holds::Choice([_]) | Holds::Texts(_) | Holds::Shares(_) | Holds::Axes(Holds::Number(..))

@@ -15,7 +15,9 @@ pub struct Outline<'a> {
     /// The first line above the header, or an empty one.
     pub title: &'a str,
     pub origin: [f64; 3],
-    pub size: [f64; 3],
+    pub vectors: [[f64; 3]; 3],
+    /// Of the last line that describes the cell.
+    pub cell_line: usize,
     pub sections: Vec<Section<'a>>,
     /// Each count of the header and its line, under its keyword.
     counts: HashMap<String, (u64, usize)>,
@@ -67,8 +69,14 @@ fn is_heading(line: &str) -> bool {
 
 impl<'a> Outline<'a> {
     pub fn read(text: &'a str, notes: &mut Notes) -> Parsed<Self> {
-        let mut outline =
-            Self { title: "", origin: [0.0; 3], size: [0.0; 3], sections: Vec::new(), counts: HashMap::new() };
+        let mut outline = Self {
+            title: "",
+            origin: [0.0; 3],
+            vectors: [[0.0; 3]; 3],
+            cell_line: 1,
+            sections: Vec::new(),
+            counts: HashMap::new(),
+        };
         let mut in_title = true;
         for (line, whole) in scan::lines(text) {
             let (content, comment) = scan::split_comment(whole);
@@ -101,11 +109,11 @@ impl<'a> Outline<'a> {
             return Err(Fault::in_file("a LAMMPS data file needs a line such as `500 atoms` in its header"));
         }
         outline.check_counts()?;
-        if let Some(axis) = outline.size[..2].iter().position(|&side| side == 0.0) {
+        if let Some(axis) = outline.vectors[..2].iter().position(|&vector| vector == [0.0; 3]) {
             return Err(Fault::in_file(format!("the header has no `{}` line", BOUNDS[axis])));
-        } else if outline.size[2] == 0.0 {
+        } else if outline.vectors[2] == [0.0; 3] {
             outline.origin[2] = -0.5;
-            outline.size[2] = 1.0;
+            outline.vectors[2][2] = 1.0;
             notes.push("the header has no `zlo zhi` line, so z runs from -0.5 to 0.5, as in LAMMPS".into());
         }
         Ok(outline)
@@ -125,21 +133,24 @@ impl<'a> Outline<'a> {
         match (&values[..], keyword.as_str(), BOUNDS.iter().position(|bounds| *bounds == keyword)) {
             (&[low, high], _, Some(axis)) => {
                 self.origin[axis] = scan::number(line, "the bound", low)?;
-                self.size[axis] = scan::number(line, "the bound", high)? - self.origin[axis];
-                if !(self.size[axis] > 0.0 && self.size[axis].is_finite()) {
+                let side = scan::number(line, "the bound", high)? - self.origin[axis];
+                self.vectors[axis][axis] = side;
+                if !(side > 0.0 && side.is_finite()) {
                     return Err(Fault::at(line, "the upper bound must be above the lower, by a finite length"));
                 }
             }
-            ([_, _, _], "xy xz yz", _) if scan::vector(line, "the tilt", &values)? == [0.0; 3] => {}
-            (_, "xy xz yz", _) => return Err(cell::tilted(line)),
+            ([_, _, _], "xy xz yz", _) => {
+                for (lean, [leaning, along]) in scan::vector(line, "the tilt", &values)?.into_iter().zip(cell::LEANINGS)
+                {
+                    self.vectors[leaning][along] = lean;
+                }
+                self.cell_line = line;
+            }
             ([_, _, _], "abc origin", _) => self.origin = scan::vector(line, "the origin", &values)?,
             ([_, _, _], "avec" | "bvec" | "cvec", _) => {
                 let axis = usize::from(keyword.as_bytes()[0] - b'a');
-                let vector = scan::vector(line, "the side", &values)?;
-                if !cell::is_along(axis, vector) || vector[axis] <= 0.0 {
-                    return Err(cell::tilted(line));
-                }
-                self.size[axis] = vector[axis];
+                self.vectors[axis] = scan::vector(line, "the side", &values)?;
+                self.cell_line = line;
             }
             (&[count], _, None) if !keyword.is_empty() => {
                 self.counts.insert(keyword, (scan::count(line, "the count", count)?, line));

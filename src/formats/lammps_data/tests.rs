@@ -71,18 +71,13 @@ fn types_may_have_labels() {
 fn cell_vectors_along_the_axes_are_a_box() {
     let text = format!("2 atoms\n4 0 0 avec\n0 5 0 bvec\n0 0 6 cvec\n-1 0 2 abc origin\n{ATOMS}");
     assert_eq!(parse(&text, &Choices::default(), &mut Notes::default()).unwrap().cell, sample().cell);
-    assert!(
-        parse(&text.replace("0 5 0", "1 5 0"), &Choices::default(), &mut Notes::default())
-            .unwrap_err()
-            .cause
-            .contains("triclinic")
-    );
+    let tilted = parse(&text.replace("0 5 0", "1 5 0"), &Choices::default(), &mut Notes::default()).unwrap();
+    assert_eq!((tilted.cell, tilted.tilt), (sample().cell, [1.0, 0.0, 0.0]));
 }
 
 #[test]
 fn what_is_ignored_is_noted() {
     for (body, note) in [
-        (format!("Pair Coeffs\n1 1 1\n2 1 2\n{ATOMS}"), "differ in sigma or epsilon"),
         (format!("Pair Coeffs # morse\n1 1 1 1\n2 1 1 1\n{ATOMS}"), "`morse`"),
         (format!("Pair Coeffs\n1 1 2 3\n2 1 2 3\n{ATOMS}"), "not plainly"),
         ("1 bonds\nAtoms\n1 1 1 -1 0 0 0\n2 1 2 1 1 1 1\nBonds\n1 1 1 2\n".into(), "sections: `Bonds`"),
@@ -96,7 +91,6 @@ fn what_is_ignored_is_noted() {
 #[test]
 fn faults_name_their_line() {
     for (body, line, cause) in [
-        (format!("0.5 0 0 xy xz yz\n{ATOMS}"), 8, "triclinic"),
         (format!("5 5 xlo xhi\n{ATOMS}"), 8, "upper bound"),
         (format!("3 bonds\n{ATOMS}"), 8, "cut short"),
         (format!("Masses\n1 0\n2 1\n{ATOMS}"), 9, "above 0"),

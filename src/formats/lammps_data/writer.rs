@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io;
 
 use super::title;
-use crate::formats::Atoms;
+use crate::formats::{Atoms, PairWell};
 
 /// The box, grown along each open axis until every atom is half a cutoff inside. LAMMPS takes boundaries from its
 /// input script, so the atoms must then neither be lost at a fixed face nor meet across a periodic one.
@@ -13,6 +13,7 @@ fn enclosing_box(atoms: &Atoms) -> io::Result<[[f64; 2]; 3]> {
     let mut bounds = [0, 1, 2].map(|axis| [origin[axis], origin[axis] + size[axis]]);
     let usual_cutoff = atoms.sigma_epsilon.map_or(0.0, |(sigma, _)| 2.5 * sigma);
     let cutoff = atoms.cutoffs.last().copied().unwrap_or(usual_cutoff);
+    let cutoff = atoms.wells.iter().filter_map(|well| well.cutoff).fold(cutoff, f64::max);
     for axis in (0..atoms.dimensions.unwrap_or(3) as usize).filter(|&axis| !atoms.periodic[axis]) {
         let [lowest, highest] = atoms.bounds(axis);
         let margin = 0.51 * cutoff + 1e-3 * (highest - lowest).max(size[axis]);
@@ -32,10 +33,15 @@ pub fn write(out: &mut dyn io::Write, atoms: &Atoms) -> io::Result<()> {
             return Err(io::Error::other(format!("atoms of type {kind} differ in mass, which the format cannot hold")));
         }
     }
-    let types = atoms.types.iter().copied().max().unwrap_or(1);
+    let types = atoms.types.iter().copied().chain(atoms.wells.iter().map(|well| well.types[1])).max().unwrap_or(1);
     writeln!(out, "{}\n\n{} atoms\n{types} atom types\n", title::of(atoms), atoms.positions.len())?;
     for (axis, [low, high]) in ['x', 'y', 'z'].into_iter().zip(bounds) {
         writeln!(out, "{low:?} {high:?} {axis}lo {axis}hi")?;
+    }
+    if let [xy, xz, yz] = atoms.tilt
+        && atoms.tilt != [0.0; 3]
+    {
+        writeln!(out, "{xy:?} {xz:?} {yz:?} xy xz yz")?;
     }
     writeln!(out, "\nMasses\n")?;
     for kind in 1..=types {
@@ -46,6 +52,13 @@ pub fn write(out: &mut dyn io::Write, atoms: &Atoms) -> io::Result<()> {
         writeln!(out, "\nPair Coeffs # lj/cut\n")?;
         let cutoff = atoms.cutoffs.first().map_or(String::new(), |cutoff| format!(" {cutoff:?}"));
         (1..=types).try_for_each(|kind| writeln!(out, "{kind} {epsilon:?} {sigma:?}{cutoff}"))?;
+    }
+    if !atoms.wells.is_empty() {
+        writeln!(out, "\nPairIJ Coeffs # lj/cut\n")?;
+    }
+    for &PairWell { types: [first, last], sigma, epsilon, cutoff } in &atoms.wells {
+        let cutoff = cutoff.map_or(String::new(), |cutoff| format!(" {cutoff:?}"));
+        writeln!(out, "{first} {last} {epsilon:?} {sigma:?}{cutoff}")?;
     }
     writeln!(out, "\nAtoms # atomic\n")?;
     for (id, (kind, [x, y, z])) in (1u64..).zip(atoms.types.iter().zip(&atoms.positions)) {

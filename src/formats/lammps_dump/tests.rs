@@ -81,10 +81,19 @@ fn a_last_frame_that_is_cut_is_left_out() {
 }
 
 #[test]
+fn a_tilted_cell_is_found_within_its_bounds() {
+    let expected = Atoms { tilt: [1.0, -0.5, 2.0], ..sample() };
+    for bounds in
+        ["xy xz yz pp pp pp\n-1.5 4 1\n0 10 -0.5\n2 4 2", "abc origin pp pp pp\n4 0 0 -1\n1 8 0 0\n-0.5 2 2 2"]
+    {
+        assert_eq!(read(bounds, ATOMS), Ok(expected.clone()), "{bounds}");
+    }
+}
+
+#[test]
 fn faults_name_their_line() {
     for (bounds, atoms, line, cause) in [
-        ("xy xz yz pp pp pp\n0 4 0\n0 4 0.5\n0 4 0", ATOMS, 7, "triclinic"),
-        ("abc origin pp pp pp\n4 1 0 0\n0 4 0 0\n0 0 4 0", ATOMS, 6, "triclinic"),
+        ("xy xz yz ff pp pp\n0 4 0\n0 4 0.5\n0 4 0", ATOMS, 5, "triclinic"),
         ("pp pf pp\n0 4\n0 4\n0 4", ATOMS, 5, "`pf`"),
         ("pp pp pp\n0 4\n0 4", ATOMS, 5, "three rows"),
         ("pp pp pp\n0 4\n4 0\n0 4", ATOMS, 7, "below the lower"),

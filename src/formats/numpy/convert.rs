@@ -6,7 +6,7 @@ use super::{NamedArray, Numbers};
 use crate::formats::scan::{Fault, Parsed};
 use crate::formats::{Atoms, Notes, Table};
 
-const OF_ATOMS: [&str; 7] = ["position", "velocity", "mass", "type", "radius", "box", "periodic"];
+const OF_ATOMS: [&str; 8] = ["position", "velocity", "mass", "type", "radius", "box", "periodic", "tilt"];
 
 pub fn has_positions(arrays: &[NamedArray]) -> bool {
     arrays.iter().any(|array| array.name == "position")
@@ -57,6 +57,7 @@ pub fn to_atoms(arrays: &[NamedArray], notes: &mut Notes) -> Parsed<Atoms> {
     Ok(Atoms {
         periodic: [0, 1, 2].map(|axis| cell.is_some() && periodic.get(axis).is_some_and(|&flag| flag != 0.0)),
         cell,
+        tilt: of_shape(arrays, "tilt", &[3])?.map_or([0.0; 3], |tilt| [tilt[0], tilt[1], tilt[2]]),
         positions: vectors(of_shape(arrays, &first.name, &[count, axes])?.unwrap_or_default()),
         velocities: of_shape(arrays, "velocity", &[count, axes])?.map(vectors),
         masses,
@@ -83,6 +84,9 @@ pub fn from_atoms(atoms: &Atoms) -> Vec<NamedArray> {
     if let Some((corner, sides)) = atoms.cell {
         let periodic = atoms.periodic[..axes].iter().map(|&flag| flag.into()).collect();
         arrays.extend([vectors("box", &[corner, sides]), NamedArray::new("periodic", &[axes], Numbers::U8(periodic))]);
+    }
+    if atoms.tilt != [0.0; 3] {
+        arrays.push(NamedArray::new("tilt", &[3], Numbers::F64(atoms.tilt.into())));
     }
     arrays
 }

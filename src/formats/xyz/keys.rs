@@ -130,7 +130,7 @@ impl<'a> Keys<'a> {
     }
 
     /// Gives `atoms` the box of `Lattice`, `Origin` and `pbc`.
-    pub fn enclose(&self, atoms: &mut Atoms) -> Parsed<()> {
+    pub fn enclose(&self, atoms: &mut Atoms, notes: &mut Notes) -> Parsed<()> {
         let fault = |cause: &str| Err(Fault::at(self.line, cause));
         let lattice = self.numbers("Lattice")?;
         let flags = self.vital("pbc")?.map(|value| items(value).map(logical).collect::<Vec<_>>());
@@ -153,7 +153,7 @@ impl<'a> Keys<'a> {
             Some(&[x, y, z]) => [x, y, z],
             Some(_) => return fault("`Origin` must be three numbers with decimal points"),
         };
-        if open && vectors == [[0.0; 3]; 3] { Ok(()) } else { cell::enclose(atoms, self.line, origin, vectors) }
+        if open && vectors == [[0.0; 3]; 3] { Ok(()) } else { cell::enclose(atoms, self.line, origin, vectors, notes) }
     }
 
     /// Gives `atoms` what the keys say of the potential, the units and the dimensions.

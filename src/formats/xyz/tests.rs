@@ -131,7 +131,7 @@ fn any_whole_frame_can_be_picked() {
 #[test]
 fn faults_name_their_line() {
     for (comment, rows, line, cause) in [
-        ("Lattice=\"4 0 0 1 5 0 0 0 6\"", ROWS, 2, "triclinic"),
+        ("Lattice=\"4 0 0 1 5 0 0 0 6\" pbc=\"F T T\"", ROWS, 2, "triclinic"),
         ("Lattice=\"4 0 0 0 5 0 0 0 0\"", ROWS, 2, "periodic along z"),
         ("Lattice=\"4,5 0 0 0 5 0 0 0 6\"", ROWS, 2, "nine numbers"),
         (&format!("name=\"open {LATTICE}"), ROWS, 2, "inside quotes"),
@@ -139,7 +139,6 @@ fn faults_name_their_line() {
         ("Properties=species:S:1:pos:R", ROWS, 2, "`pos:R`"),
         ("Properties=species:S:1:pos:R:3:a:R:99999999999", ROWS, 3, "4 columns"),
         ("Properties=pos:R:3:mass:R:1", "0 0 0 1\n1 1 1 -1", 4, "not negative"),
-        ("1 4 4 4 1 0 0", "1 0 0 0\n2 1 1 1", 2, "triclinic"),
         ("", "1 1 0.5 0.5 0.5\n2 1 1.5 1.5 1.5", 2, "`start.columns`"),
         ("", "0.5 0 0 1\n1.5 1 1 2", 2, "holds no types"),
         ("", "0 0 0 0.5\n1 1 1 0.5", 2, "could be a radius"),

@@ -11,7 +11,8 @@ use crate::formats::{Atoms, elements};
 pub fn write(out: &mut dyn io::Write, atoms: &Atoms) -> io::Result<()> {
     writeln!(out, "{}", atoms.positions.len())?;
     if let Some(([x, y, z], [a, b, c])) = atoms.cell {
-        write!(out, "Lattice=\"{a:?} 0.0 0.0 0.0 {b:?} 0.0 0.0 0.0 {c:?}\" Origin=\"{x:?} {y:?} {z:?}\" ")?;
+        let [xy, xz, yz] = atoms.tilt;
+        write!(out, "Lattice=\"{a:?} 0.0 0.0 {xy:?} {b:?} 0.0 {xz:?} {yz:?} {c:?}\" Origin=\"{x:?} {y:?} {z:?}\" ")?;
     }
     // ASE moves atoms by their momenta, which say nothing of a body without mass.
     let as_momenta = !atoms.masses.contains(&0.0);

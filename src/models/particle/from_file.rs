@@ -178,7 +178,10 @@ impl<'a> File<'a> {
         for (atom, (position, &mass)) in self.points().zip(&atoms.masses).enumerate() {
             let fault = |cause: &str| Err(Error::in_file(self.name, format!("atom {} {cause}", atom + 1)));
             let position = position - cell.corner;
-            let position = DVec3::select(space.is(Boundary::Periodic), position.rem_euclid(cell.sides), position);
+            let position = match space.tilt.is_none() {
+                true => DVec3::select(space.is(Boundary::Periodic), position.rem_euclid(cell.sides), position),
+                false => space.wrapped_exactly(position),
+            };
             if (position.clamp(DVec3::ZERO, cell.sides).cmpne(position) & space.is(Boundary::Walls)).any() {
                 return fault("lies outside the walls: widen `world.size`, or make `world.boundary` open");
             }

@@ -6,6 +6,7 @@ use super::dynamics::{
     self, BATH, BATH_SEED, CELLS, Conditions, DENSITY, DT, RELAXATION, TEMPERATURE, THERMOSTAT, UNITS,
 };
 use super::from_file::File;
+use super::mixture::{self, CUTOFFS, EPSILONS, MIXING, SIGMAS};
 use super::world::{self, Usual, World};
 use super::{POSITIVE, Physics, SKIN, keys};
 use crate::error::{Error, Result};
@@ -16,28 +17,28 @@ use crate::patterns::neighbours::{Boundary, Effect, Neighbours, Pair, PairRule, 
 use crate::settings::{Setting, Settings};
 
 /// In sigmas.
-const USUAL_CUTOFF: f64 = 2.5;
+pub const USUAL_CUTOFF: f64 = 2.5;
 
-const CUTOFF: Setting<f64> = Setting::number(
+pub const CUTOFF: Setting<f64> = Setting::number(
     "model.cutoff",
     POSITIVE,
     "Pairs farther apart do not interact. At most half a periodic box. Default: the file's, or 2.5 sigma.",
 )
 .live()
 .slider(1.0, 4.0);
-const SIGMA: Setting<f64> =
+pub const SIGMA: Setting<f64> =
     Setting::number("model.sigma", POSITIVE, "The distance at which the energy is zero. Default: the file's, or 1.")
         .live()
         .slider(0.8, 1.1);
-const EPSILON: Setting<f64> =
+pub const EPSILON: Setting<f64> =
     Setting::number("model.epsilon", 0.0..=1e6, "The depth of the well. Default: the file's, or 1.")
         .live()
         .slider(0.1, 4.0);
 pub const KIND: Kind = super::kind(
     "lennard-jones",
     keys!(
-        [CUTOFF, SIGMA, EPSILON, DT, UNITS, THERMOSTAT, BATH, RELAXATION, BATH_SEED, SKIN],
-        [CELLS, DENSITY, TEMPERATURE]
+        [CUTOFF, SIGMA, EPSILON, SIGMAS, EPSILONS, CUTOFFS, DT, UNITS, THERMOSTAT, BATH, RELAXATION, BATH_SEED, SKIN],
+        [CELLS, DENSITY, TEMPERATURE, MIXING]
     ),
     "plasma",
     load,
@@ -117,7 +118,13 @@ fn file_cutoff(settings: &Settings, file: Option<File>) -> Result<Option<f64>> {
 fn load(input: &mut Input) -> Result<Arc<dyn Launch>> {
     let usual = Usual { dimensions: 3, boundary: Boundary::Periodic, tag: world::type_of, generate: dynamics::lattice };
     let mut world = World::load(input, &usual)?;
+    if mixture::is_wanted(input) {
+        return mixture::load(input, world);
+    }
     let file = File::of(input);
+    if file.is_some_and(|file| !file.atoms.wells.is_empty()) {
+        input.notes.push("the file's unlike types all take the scene's one sigma and epsilon".into());
+    }
     if let Some(file) = file.filter(|file| file.atoms.sigma_epsilon.is_none() && !input.settings.has(&SIGMA)) {
         file.check_default_sigma(&mut input.notes)?;
     }

@@ -5,9 +5,10 @@ mod dynamics;
 mod from_file;
 pub mod grains;
 pub mod lennard_jones;
+mod mixture;
 pub mod pairs;
 pub mod particle_life;
-mod start;
+pub mod start;
 mod world;
 
 use std::io;
@@ -26,11 +27,11 @@ use crate::patterns::neighbours::{
     Boundary, DeviceParticles, Edit, MOST_ENTRIES, Neighbours, PairRule, Particles, Reach, Stir, Totals,
 };
 use crate::settings::{Key, Setting, Settings};
-use crate::views::{COLOUR, CUT, OVERLAY, Picture, Spheres, TRAILS};
+use crate::views::{COLOUR, CUT, Handling, OVERLAY, Picture, Spheres, TRAILS};
 
 const POSITIVE: RangeInclusive<f64> = 1e-6..=1e6;
 
-const SKIN: Setting<f64> = Setting::number(
+pub const SKIN: Setting<f64> = Setting::number(
     "model.skin",
     0.0..=1e6,
     "Pins how far the lists reach past the neighbours, which makes a run repeat exactly. Default: tuned while it runs.",
@@ -40,11 +41,11 @@ const SKIN: Setting<f64> = Setting::number(
 /// A model's own keys, of its rule and of its start, among those that all particle models have.
 macro_rules! keys {
     ([$($rule:ident),*], [$($start:ident),*]) => {{
-        use super::world::{BOUNDARY, DIMENSIONS, ORIGIN, SIZE, SPECIES};
+        use super::world::{BOUNDARY, DIMENSIONS, ORIGIN, SIZE, SPECIES, TILT};
         use crate::models::reading::{ATOM_STYLE, COLUMNS, FRAME};
         use crate::views::{COLOUR, COLOUR_BY, CUT, OVERLAY, TRAILS};
         crate::settings::keys![
-            $($rule,)* DIMENSIONS, SIZE, ORIGIN, BOUNDARY, SPECIES, FRAME, COLUMNS, ATOM_STYLE,
+            $($rule,)* DIMENSIONS, SIZE, TILT, ORIGIN, BOUNDARY, SPECIES, FRAME, COLUMNS, ATOM_STYLE,
             $($start,)* crate::models::SEED, COLOUR, COLOUR_BY, CUT, TRAILS, OVERLAY,
         ]
     }};
@@ -141,7 +142,16 @@ impl World {
             self.space.leave_out_gaps(&(self.start)().positions, reach.cutoff());
         }
         Ok(Swarm {
-            pattern: Neighbours { rule, count: self.count, space: self.space, reach, dt, thermostat: None, skin },
+            pattern: Neighbours {
+                rule,
+                count: self.count,
+                space: self.space,
+                reach,
+                dt,
+                thermostat: None,
+                skin,
+                exclusions: None,
+            },
             world: self,
         })
     }
@@ -154,6 +164,8 @@ impl<R: Physics> Swarm<R> {
         self.pattern.rule.describe(&mut atoms);
         if matches!(format, "data" | "lmp") {
             atoms.species.clear();
+        } else {
+            atoms.wells.clear();
         }
         atoms
     }
@@ -203,6 +215,7 @@ impl<R: Physics> Model for Swarm<R> {
             typical_speed,
             typical_neighbours,
             columns: world.columns.clone(),
+            handling: Handling::Stirs,
         }))
     }
 

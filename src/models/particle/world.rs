@@ -9,9 +9,10 @@ use serde::de::DeserializeOwned;
 use super::from_file::{Cell, FARTHEST_CORNER, File, LONGEST_SIDE, SHORTEST_SIDE};
 use crate::error::Result;
 use crate::formats::Atoms;
+use crate::formats::cell::LEANINGS;
 use crate::models::reading::FRAME;
 use crate::models::{Input, Start};
-use crate::patterns::neighbours::{Boundary, Particles, Space};
+use crate::patterns::neighbours::{Boundary, Particles, Space, Tilt};
 use crate::settings::{Holds, Offer, Setting, Settings};
 use crate::views::{COLOUR_BY, Column};
 
@@ -27,6 +28,11 @@ pub const SIZE: Setting<Vec<f64>> = Setting::holding(
     "world.size",
     Holds::Axes(&Holds::Number(SHORTEST_SIDE, LONGEST_SIDE)),
     "The sides of the box. Default: the file's, or what the start fills.",
+);
+pub const TILT: Setting<Vec<f64>> = Setting::holding(
+    "world.tilt",
+    Holds::Axes(&Holds::Number(-LONGEST_SIDE, LONGEST_SIDE)),
+    "How a periodic cell leans: xy, xz and yz, as in LAMMPS. Default: the file's, or not at all.",
 );
 pub const ORIGIN: Setting<Vec<f64>> = Setting::holding(
     "world.origin",
@@ -51,6 +57,8 @@ pub struct World {
     pub space: Space,
     pub origin: DVec3,
     pub size: DVec3,
+    /// As it was given. That of the space is reduced.
+    tilt: [f64; 3],
     pub count: u32,
     /// The least, the median and the greatest tag.
     pub tags: [f32; 3],
@@ -125,6 +133,22 @@ fn dimensions(input: &mut Input, file: Option<File>, usual: u32) -> Result<u32> 
     input.settings.get_or(&DIMENSIONS, default)
 }
 
+fn tilt(settings: &mut Settings, file: Option<File>, boundary: [Boundary; 3]) -> Result<[f64; 3]> {
+    if let Some(file) = file.filter(|file| file.atoms.tilt != [0.0; 3]) {
+        settings.suggest(&TILT, file.atoms.tilt.to_vec(), file.name);
+    }
+    let Some(given) = settings.has(&TILT).then(|| settings.get(&TILT)).transpose()? else { return Ok([0.0; 3]) };
+    let tilt: [f64; 3] = given.try_into().map_err(|_| settings.fault(&TILT, "`world.tilt` needs xy, xz and yz"))?;
+    for (lean, axes) in tilt.into_iter().zip(LEANINGS) {
+        if lean != 0.0 && axes.iter().any(|&axis| boundary[axis] != Boundary::Periodic) {
+            return Err(
+                settings.fault(&TILT, "a tilted (triclinic) cell must be periodic along both axes of each tilt")
+            );
+        }
+    }
+    Ok(tilt)
+}
+
 /// The names of the types, which are the file's unless the scene gives others.
 fn species(settings: &mut Settings, file: Option<File>) -> Result<Vec<String>> {
     if let Some(file) = file.filter(|file| !file.atoms.species.is_empty()) {
@@ -180,7 +204,9 @@ impl World {
             cell.sides.z = 0.0;
             boundary[2] = Boundary::Open;
         }
-        let space = Space::new(cell.sides.as_vec3(), boundary, dimensions);
+        let tilt = tilt(settings, file, boundary)?;
+        let space =
+            Space { tilt: Tilt::reduced(tilt, cell.sides), ..Space::new(cell.sides.as_vec3(), boundary, dimensions) };
         if file.is_some_and(|file| file.atoms.frames > 1) {
             settings.get(&FRAME)?;
         }
@@ -215,6 +241,7 @@ impl World {
             space,
             origin,
             size,
+            tilt,
             count: count as u32,
             tags,
             mean_mass,
@@ -253,6 +280,7 @@ impl World {
         let is_ambiguous = particles.positions.windows(2).all(|pair| pair[0][2] == pair[1][2]);
         Atoms {
             cell: Some(((self.origin - depth / 2.0).into(), (self.size + depth).into())),
+            tilt: self.tilt,
             periodic: self.space.is(Boundary::Periodic).into(),
             positions: particles.positions.iter().map(|position| (self.origin + vector(position)).into()).collect(),
             velocities: Some(particles.velocities.iter().map(|velocity| vector(velocity).into()).collect()),

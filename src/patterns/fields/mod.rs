@@ -135,7 +135,8 @@ impl System {
     /// If this unit takes a sum under these taps by a transform.
     fn tiling(&self, taps: &Taps, unit: Option<Unit>) -> Option<Tiling> {
         let Domain::Lattice { size, boundary } = self.domain else { return None };
-        let sum = Convolution { taps, size: size.into(), periodic: boundary == Boundary::Periodic, split: self.split };
+        let sum =
+            Convolution { taps, size: size.into(), periodic: boundary == Boundary::Periodic, is_f16_stencil: false };
         // Differences cancel, and a transform would lose what is left.
         self.method.tiling(sum, unit).filter(|_| taps.reach().max_element() > 1 && taps.len() > 1)
     }

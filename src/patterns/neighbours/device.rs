@@ -6,15 +6,19 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::gpu::Cells;
+use super::hybrid::TileRays;
 use super::inspection::Seeker;
+use super::rt::Rays;
 use super::skin::Skin;
 use super::state::Sums;
 use super::store::{Kernels, Search, Status, Store, capacity_for};
+use super::tensor::Tiles;
 use super::{BINS, DeviceParticles, Edit, Neighbours, PairRule, Totals, blown_up};
 use crate::error::Result;
-use crate::gpu::{Gpu, Probe, Timeline, tuned};
+use crate::gpu::{Gpu, Kernel, Pass, Probe, Shader, Timeline, tuned};
 use crate::patterns::inspection::{Element, Inspection};
-use crate::patterns::{Held, Progress, Stepper};
+use crate::patterns::{Held, Progress, Stepper, Unit};
 
 const MOST_CYCLES: usize = 64;
 /// Lists that last longer than this are worth a round trip, and are used until they expire.
@@ -24,20 +28,56 @@ const LONGEST_CYCLE: u32 = 1024;
 /// `Job` in WGSL, where the fields are described.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-struct Job {
-    slot: u32,
+pub struct Job {
+    pub slot: u32,
     first_step: u32,
     kick_owed: u32,
     picked: u32,
 }
 
 #[cfg(test)]
-crate::gpu::shared::shared!(job_matches_wgsl: Job as Job in "patterns/neighbours/forces" {
+crate::gpu::shared::shared!(job_matches_wgsl: Job as Job in "patterns/neighbours/job" {
     slot, first_step, kick_owed, picked
 });
 
+/// Gives the shader of a name, with the lists bound, and the particles of one side as the present ones.
+pub type Shaders<'a> = &'a dyn Fn(&str, usize) -> Shader;
+
+/// The kernels that move the particles, from the copy of one side to the other.
+pub trait Motion: Send {
+    fn record_step(&self, pass: &mut Pass, side: usize, job: Job);
+
+    /// Follows the kernel that writes the canonical state as the pair forces alone would have it.
+    fn amend_measurement(&self, _pass: &mut Pass, _side: usize, _job: Job) {}
+}
+
+/// It is called again whenever the lists have grown.
+pub type MakeMotion = Box<dyn Fn(Shaders) -> Result<Box<dyn Motion>> + Send>;
+
+/// Under the pair forces alone.
+pub struct FreeMotion {
+    count: u32,
+    steps: [Kernel; 2],
+}
+
+impl FreeMotion {
+    pub fn maker(count: u32) -> MakeMotion {
+        Box::new(move |shader| {
+            let step = |side| shader("patterns/neighbours/step", side).kernel("take_step");
+            Ok(Box::new(Self { count, steps: [step(0)?, step(1)?] }))
+        })
+    }
+}
+
+impl Motion for FreeMotion {
+    fn record_step(&self, pass: &mut Pass, side: usize, job: Job) {
+        pass.each(&self.steps[side], self.count, &job);
+    }
+}
+
 pub struct Device {
     store: Store,
+    make_motion: MakeMotion,
     /// `None` only if the lists could not grow.
     kernels: Option<Kernels>,
     skin: Skin,
@@ -57,10 +97,17 @@ impl Device {
     pub fn new<R: PairRule>(
         gpu: &Gpu,
         pattern: &Neighbours<R>,
-        skin: Skin,
-        search: Box<dyn Search>,
+        unit: Unit,
         canonical: DeviceParticles,
+        make_motion: MakeMotion,
     ) -> Result<Self> {
+        let skin = Skin::new(pattern);
+        let search: Box<dyn Search> = match unit {
+            Unit::Plain => Box::new(Cells),
+            Unit::Tensor { .. } => Box::new(Tiles),
+            Unit::Rays(tracer) => Box::new(Rays::new(gpu, tracer, pattern.count, skin.fold)?),
+            Unit::Hybrid { tracer, .. } => Box::new(TileRays::new(gpu, tracer, pattern.count, skin.fold)?),
+        };
         let store = Store::new(gpu, pattern, &skin, search, &canonical)?;
         let mut timeline = Timeline::new(gpu);
         timeline.run(|pass| {
@@ -69,6 +116,7 @@ impl Device {
         })?;
         let mut device = Self {
             store,
+            make_motion,
             kernels: None,
             skin,
             canonical,
@@ -87,6 +135,10 @@ impl Device {
     fn job(&self) -> Job {
         let picked = self.canonical.picked.unwrap_or(u32::MAX);
         Job { slot: 0, first_step: self.canonical.step, kick_owed: self.kick_owed.into(), picked }
+    }
+
+    pub fn step(&self) -> u32 {
+        self.canonical.step
     }
 
     /// The steps to try in each cycle of the next submission.
@@ -108,7 +160,7 @@ impl Device {
     /// Runs the cycles, each but the first after a search, and the first too if the lists are stale.
     fn submit(&mut self, cycles: &[u32]) -> Result<Status> {
         if self.kernels.is_none() {
-            self.kernels = Some(self.store.kernels()?);
+            self.kernels = Some(self.store.kernels(&self.make_motion)?);
         }
         let store = &self.store;
         let kernels = self.kernels.as_ref().expect("just made");
@@ -129,7 +181,7 @@ impl Device {
                     searches += 1;
                 }
                 for slot in 0..slots {
-                    pass.each(&kernels.step[(side + slot as usize) % 2], store.world.count, &Job { slot, ..job });
+                    kernels.motion.record_step(pass, (side + slot as usize) % 2, Job { slot, ..job });
                 }
                 pass.run(&kernels.turn, 1, &[slots, side as u32]);
             }
@@ -173,11 +225,12 @@ impl Device {
             self.timeline.start_clock(&Probe::Clock);
             self.refresh()?;
             self.timeline.stop_clock();
-            let kernel = &self.kernels.as_ref().expect("the lists are fresh").measure[self.side];
+            let kernels = self.kernels.as_ref().expect("the lists are fresh");
             let job = self.job();
             self.measured = Some(self.timeline.run_and_read(&self.store.sums, |pass| {
                 pass.clear(&self.store.histogram);
-                pass.each(kernel, self.store.world.count, &job);
+                pass.each(&kernels.measure[self.side], self.store.world.count, &job);
+                kernels.motion.amend_measurement(pass, self.side, job);
             })?);
             self.canonical.structure = Some(self.store.structure());
         }
@@ -229,7 +282,7 @@ impl<R: PairRule> Stepper<Neighbours<R>> for Device {
         match edit {
             Edit::Pick(picked) => self.canonical.picked = *picked,
             Edit::Stir(stir) => {
-                let kernel = self.store.shader("stir", self.side).kernel("apply")?;
+                let kernel = self.store.shader("patterns/neighbours/stir", self.side).kernel("apply")?;
                 self.timeline.run(|pass| pass.each(&kernel, self.store.world.count, stir))?;
             }
         }

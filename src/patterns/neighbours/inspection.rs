@@ -8,6 +8,7 @@ use crate::gpu::tracer::Walk;
 use crate::patterns::Backend;
 use crate::patterns::inspection::distances::{self, Operand, TILE, high_half};
 use crate::patterns::inspection::{Element, Exhibit, Finding, Inspection, Matrix, Part, Role, Shape, Sketch, on_zeros};
+use crate::patterns::taps::offsets_between;
 use crate::units::{counted, grouped, percent};
 
 /// The twin of `PADDING` in `tiles.wgsl`.
@@ -72,9 +73,7 @@ impl<'a> Seeker<'a> {
 
     /// To the nearest image in the box of the search.
     fn offset_to(&self, other: usize) -> Vec3 {
-        let span = self.skin.fold.span;
-        let offset = self.sorted.anchors[other].xyz() - self.anchor();
-        offset - span * (offset / span).round()
+        self.skin.fold.shortest(self.sorted.anchors[other].xyz() - self.anchor())
     }
 
     fn is_in_reach(&self, other: usize) -> bool {
@@ -89,8 +88,9 @@ impl<'a> Seeker<'a> {
     /// The origins of its rays: itself and, near a face, its images.
     pub fn images(&self) -> Vec<Vec3> {
         let fold = &self.skin.fold;
-        let shifts = (0..27).map(|index| IVec3::new(index % 3, index / 3 % 3, index / 9).as_vec3() - 1.0);
-        let images = shifts.filter(|&shift| shift * fold.axes == shift).map(|shift| self.anchor() - shift * fold.span);
+        let shifts = offsets_between(IVec3::new(-2, -1, -1), IVec3::new(2, 1, 1)).map(|shift| shift.as_vec3());
+        let images =
+            shifts.filter(|&shift| shift * fold.axes == shift).map(|shift| self.anchor() - fold.shift_of(shift));
         images
             .filter(|image| (*image - image.clamp(Vec3::ZERO, fold.span)).abs().max_element() <= self.farthest())
             .collect()
@@ -271,10 +271,9 @@ impl<'a> Seeker<'a> {
 
     /// What the forces make of the list, where the particles are now.
     pub fn inspection(&self, searched: Searched) -> Inspection {
-        let [period, inverse] = self.space.periods();
         let distance = |other: usize| {
             let offset = (self.sorted.positions[other] - self.sorted.positions[self.own]).xyz();
-            (offset - period * (offset * inverse).round()).length()
+            self.space.shortest(offset).length()
         };
         let listed = searched.listed.iter().copied();
         let finding = if let Reach::Nearest { k, .. } = self.skin.fold.reach {

@@ -5,6 +5,7 @@
 
 mod cpu;
 mod device;
+mod exclusions;
 mod gpu;
 mod hybrid;
 mod inspection;
@@ -16,11 +17,20 @@ mod space;
 mod state;
 mod store;
 mod tensor;
+mod tilt;
 
+use std::sync::Arc;
+
+pub(super) use cpu::{Cpu, Next, Outcome, Present};
+pub(super) use device::{Device, Job, Motion, Shaders};
+pub use exclusions::Exclusions;
+pub(super) use reference::check_neighbours;
 pub use rule::{Body, Effect, Pair, PairRule, Situation, Surroundings};
 pub use skin::Upkeep;
 pub use space::{Boundary, Space};
 pub use state::{BINS, DeviceParticles, Edit, Particles, Stir, Structure, Totals};
+pub use store::GROUP;
+pub use tilt::Tilt;
 
 use super::{Cost, Difference, Footprint, Gaps, Pattern, Precision, Stepper, Unit};
 use crate::error::{Error, Result};
@@ -84,9 +94,14 @@ pub struct Neighbours<R> {
     pub thermostat: Option<Thermostat>,
     /// Without one, the skin is tuned from measured times.
     pub skin: Option<f32>,
+    pub exclusions: Option<Arc<Exclusions>>,
 }
 
 impl<R> Neighbours<R> {
+    fn excludes(&self, own: usize, other: usize) -> bool {
+        self.exclusions.as_ref().is_some_and(|exclusions| exclusions.of(own as u32).contains(&(other as u32)))
+    }
+
     /// A particle that would go farther in one step has blown up.
     fn longest_stride(&self) -> f32 {
         if let Reach::Nearest { .. } = self.reach { self.space.size.max_element() } else { self.reach.cutoff() }
@@ -99,7 +114,7 @@ impl<R> Neighbours<R> {
         let [in_cells, in_box] = if self.space.dimensions == 3 { [3.46, 1.91] } else { [1.87, 1.27] };
         let tested = |candidates: f64, each: Cost| each.times(candidates).useful_for(listed / candidates.max(1.0));
         // A tile is tested against what any of its members might reach, with sixteen multiplies for each pair.
-        let by_tiles = tested(in_cells * listed + 2.0 * f64::from(store::GROUP) * count, Cost::new(0.0, 1.0, 16.0));
+        let by_tiles = tested(in_cells * listed + 2.0 * f64::from(GROUP) * count, Cost::new(0.0, 1.0, 16.0));
         let tests = match unit {
             None | Some(Unit::Plain) => tested(in_cells * listed, Cost::new(0.0, 8.0, 0.0)),
             Some(Unit::Tensor { .. }) => by_tiles,
@@ -110,7 +125,7 @@ impl<R> Neighbours<R> {
     }
 
     /// The share of its velocity that a particle keeps in a step, and the variance of the kick to a unit mass.
-    fn bath(&self) -> [f32; 2] {
+    pub(super) fn bath(&self) -> [f32; 2] {
         self.thermostat.map_or([1.0, 0.0], |bath| {
             let kept = (-self.dt / bath.relaxation).exp();
             [kept, bath.temperature * (1.0 - kept * kept)]
@@ -118,7 +133,7 @@ impl<R> Neighbours<R> {
     }
 }
 
-fn blown_up() -> Error {
+pub(super) fn blown_up() -> Error {
     Error::Failed(
         "the run blew up: a particle would cross more than the cutoff in one step. \
          Particles overlap, or the time step is too long"
@@ -162,18 +177,11 @@ impl<R: PairRule> Pattern for Neighbours<R> {
     }
 
     fn on_cpu(&self, state: Particles) -> Box<dyn Stepper<Self>> {
-        Box::new(cpu::Cpu::new(self, state))
+        Box::new(Cpu::new(self, state))
     }
 
     fn on_gpu(&self, gpu: &Gpu, unit: Unit, state: DeviceParticles) -> Result<Box<dyn Stepper<Self>>> {
-        let skin = skin::Skin::new(self);
-        let search: Box<dyn store::Search> = match unit {
-            Unit::Plain => Box::new(gpu::Cells),
-            Unit::Tensor { .. } => Box::new(tensor::Tiles),
-            Unit::Rays(tracer) => Box::new(rt::Rays::new(gpu, tracer, self.count, skin.fold)?),
-            Unit::Hybrid { tracer, .. } => Box::new(hybrid::TileRays::new(gpu, tracer, self.count, skin.fold)?),
-        };
-        Ok(Box::new(device::Device::new(gpu, self, skin, search, state)?))
+        Ok(Box::new(Device::new(gpu, self, unit, state, device::FreeMotion::maker(self.count))?))
     }
 
     fn upload(&self, gpu: &Gpu, state: &Particles) -> Result<DeviceParticles> {
@@ -221,9 +229,7 @@ impl<R: PairRule> Pattern for Neighbours<R> {
         let size = self.space.size;
         let at = |particle: &[f32; 4]| glam::Vec3::from_slice(particle);
         let gap = |(a, b)| {
-            let offset = at(a) - at(b);
-            let [period, inverse] = self.space.periods();
-            let offset = offset - period * (offset * inverse).round();
+            let offset = self.space.shortest(at(a) - at(b));
             (glam::Vec2::new(at(a).x, size.y - at(a).y), offset.length())
         };
         let finest = (self.count as f32 / (2.0 * size.x * size.y)).sqrt();

@@ -38,14 +38,13 @@ impl<'a, R: PairRule> Exact<'a, R> {
         }
     }
 
-    fn shortest(&self, mut offset: DVec3) -> DVec3 {
-        for axis in (0..3).filter(|&axis| self.world.space.boundary[axis] == Boundary::Periodic) {
-            let side = f64::from(self.world.space.size[axis]);
-            if offset[axis].abs() > side / 2.0 {
-                offset[axis] -= side * (offset[axis] / side).round();
-            }
-        }
-        offset
+    fn shortest(&self, offset: DVec3) -> DVec3 {
+        self.world.space.shortest_exactly(offset)
+    }
+
+    /// Of a particle's position in f32.
+    fn resolution(&self, own: usize) -> f64 {
+        f64::from(f32::EPSILON) * self.positions[own].abs().max(self.world.space.size.as_dvec3()).max_element()
     }
 
     fn tag(&self, particle: usize) -> f64 {
@@ -60,7 +59,7 @@ impl<'a, R: PairRule> Exact<'a, R> {
     fn others(&self, own: usize) -> Vec<(usize, f64, f64)> {
         let distance = |other: usize| self.shortest(self.positions[own] - self.positions[other]).length();
         let mut all: Vec<_> = (0..self.positions.len())
-            .filter(|&other| other != own)
+            .filter(|&other| other != own && !self.world.excludes(own, other))
             .map(|other| (other, distance(other), 0.0))
             .collect();
         match self.world.reach {
@@ -127,7 +126,8 @@ impl<'a, R: PairRule> Exact<'a, R> {
     }
 
     /// Whether the backend's count of a particle's neighbours, and the sum of their fingerprints, are right.
-    fn has_right_neighbours(&self, own: usize, resolution: f64) -> bool {
+    fn has_right_neighbours(&self, own: usize) -> bool {
+        let resolution = self.resolution(own);
         let mut sure = [0u32; 2];
         let mut doubtful = Vec::new();
         let with = |[count, sum]: [u32; 2], other: usize| [count + 1, sum.wrapping_add(scramble(other as u32))];
@@ -151,6 +151,23 @@ pub fn steps_per_check(count: u32) -> u64 {
     (BUDGET / u64::from(count).pow(2).max(1)).clamp(3, MOST_STEPS + 2) - 2
 }
 
+/// A failure, unless the `followed` particles have exactly their neighbours.
+pub fn check_neighbours<R: PairRule>(
+    world: &Neighbours<R>,
+    state: &Particles,
+    followed: &[usize],
+) -> Option<Difference> {
+    let exact = Exact::new(world, state);
+    let wrong = followed.par_iter().filter(|&&own| !exact.has_right_neighbours(own)).count();
+    // Within a radius neighbours are mutual, and that can be checked of every particle however many there are.
+    let balance = |sum: u32, (id, &[count, fingerprints]): (u32, &[u32; 2])| {
+        sum.wrapping_add(fingerprints).wrapping_sub(count.wrapping_mul(scramble(id)))
+    };
+    let one_sided = !matches!(world.reach, Reach::Nearest { .. }) && (0..).zip(&state.census).fold(0, balance) != 0;
+    Difference::of_faults("particles with wrong neighbours", wrong)
+        .or(Difference::of_faults("neighbours that are not mutual", one_sided.into()))
+}
+
 /// Follows every particle if that is affordable. Otherwise follows a sample for one step, taking the new positions of
 /// their neighbours from `after`. The neighbour sets in `after` must be exact.
 pub fn check<R: PairRule>(world: &Neighbours<R>, before: &Particles, after: &Particles, steps: u64) -> Difference {
@@ -164,20 +181,8 @@ pub fn check<R: PairRule>(world: &Neighbours<R>, before: &Particles, after: &Par
     let mut exact = Exact::new(world, before);
     let got = Exact::new(world, after);
     let dt = f64::from(world.dt);
-    let resolution =
-        |own: usize| f64::from(f32::EPSILON) * got.positions[own].abs().max(world.space.size.as_dvec3()).max_element();
-    let wrong = followed.par_iter().filter(|&&own| !got.has_right_neighbours(own, resolution(own))).count();
-    if let Some(failure) = Difference::of_faults("particles with wrong neighbours", wrong) {
+    if let Some(failure) = check_neighbours(world, after, &followed) {
         return failure.on_sample(sampled);
-    }
-
-    // Within a radius neighbours are mutual, and that can be checked of every particle however many there are.
-    let balance = |sum: u32, (id, &[count, fingerprints]): (u32, &[u32; 2])| {
-        sum.wrapping_add(fingerprints).wrapping_sub(count.wrapping_mul(scramble(id)))
-    };
-    let one_sided = !matches!(world.reach, Reach::Nearest { .. }) && (0..).zip(&after.census).fold(0, balance) != 0;
-    if let Some(failure) = Difference::of_faults("neighbours that are not mutual", one_sided.into()) {
-        return failure;
     }
 
     let forces_in = |state: &Exact<R>| followed.par_iter().map(|&own| state.force(own)).collect::<Vec<_>>();
@@ -206,7 +211,7 @@ pub fn check<R: PairRule>(world: &Neighbours<R>, before: &Particles, after: &Par
     let term = |(&own, &(_, magnitudes)): (&usize, &(DVec3, f64))| {
         let error_in = |state: &Exact<R>| {
             let astray = state.shortest(state.positions[own] - exact.positions[own]).length();
-            let astray = (astray - 4.0 * resolution(own) * steps as f64).max(0.0) / (dt * steps as f64);
+            let astray = (astray - 4.0 * got.resolution(own) * steps as f64).max(0.0) / (dt * steps as f64);
             state.velocities[own].distance(exact.velocities[own]).hypot(if steps == 0 { 0.0 } else { astray })
         };
         let change = exact.velocities[own].distance(start.velocities[own]);

@@ -76,8 +76,12 @@ impl Skin {
             (_, Some(width)) => (width, [width; 2]),
             (_, None) => (FIRST * typical, BOUNDS.map(|share| share * typical)),
         };
+        // In a tilted cell, a list that reached a second image of a particle might name it for the wrong one.
+        let room = (world.space.longest_reach() - world.reach.cutoff()).max(0.0);
+        let widest = if world.space.tilt.is_none() { f32::INFINITY } else { room };
+        let bounds = bounds.map(|bound| bound.min(widest));
         Self {
-            width,
+            width: width.min(widest),
             fold: Fold::new(&world.space, world.reach, bounds[1]),
             upkeep: None,
             bounds,
@@ -163,8 +167,16 @@ mod tests {
     fn settled(search_cost: f32, pinned: Option<f32>, every: usize) -> f32 {
         let space = Space::new(Vec3::splat(50.0), [Boundary::Periodic; 3], 3);
         let reach = Reach::Fixed(2.5);
-        let mut skin =
-            Skin::new(&Neighbours { rule: (), count: 1, space, reach, dt: 1.0, thermostat: None, skin: pinned });
+        let mut skin = Skin::new(&Neighbours {
+            rule: (),
+            count: 1,
+            space,
+            reach,
+            dt: 1.0,
+            thermostat: None,
+            skin: pinned,
+            exclusions: None,
+        });
         for cycle in 0..200 * every {
             let steps = (skin.width / 0.04).ceil();
             let entries = (1.0 + skin.width / 2.5).powi(3);

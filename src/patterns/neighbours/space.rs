@@ -1,9 +1,9 @@
 //! The box that particles move in, and the periodic one in which they are searched for.
 
-use glam::{BVec3, UVec3, Vec3};
+use glam::{BVec3, DVec3, UVec3, Vec3};
 use rayon::prelude::*;
 
-use super::Reach;
+use super::{Reach, Tilt};
 use crate::gpu::tuned;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -24,12 +24,14 @@ pub struct Space {
     pub occupied: Vec3,
     pub boundary: [Boundary; 3],
     pub dimensions: u32,
+    /// It joins only periodic axes.
+    pub tilt: Tilt,
 }
 
 impl Space {
     /// A box that its particles fill.
     pub fn new(size: Vec3, boundary: [Boundary; 3], dimensions: u32) -> Self {
-        Self { size, occupied: size, boundary, dimensions }
+        Self { size, occupied: size, boundary, dimensions, tilt: Tilt::NONE }
     }
 
     /// Leaves the stretches that no particle reaches out of `occupied`, where they are most of an axis. Cells are about
@@ -56,12 +58,42 @@ impl Space {
     }
 
     /// The side along each periodic axis and its inverse, and zero along the others.
-    pub(super) fn periods(&self) -> [Vec3; 2] {
+    pub fn periods(&self) -> [Vec3; 2] {
         [self.size, self.size.recip()].map(|value| Vec3::select(self.is(Boundary::Periodic), value, Vec3::ZERO))
     }
 
-    pub(super) fn wrapped(&self, position: Vec3) -> Vec3 {
+    pub fn wrapped(&self, position: Vec3) -> Vec3 {
+        if !self.tilt.is_none() {
+            return self.wrapped_exactly(position.as_dvec3()).as_vec3();
+        }
         Vec3::select(self.is(Boundary::Periodic), position.rem_euclid(self.size), position)
+    }
+
+    /// Less the whole cell vectors that `whole` rounds it to.
+    fn less_cells(&self, mut point: DVec3, whole: fn(f64) -> f64) -> DVec3 {
+        let cell = self.tilt.cell(self.size.as_dvec3());
+        for axis in (0..3).rev().filter(|&axis| self.boundary[axis] == Boundary::Periodic) {
+            point -= cell.col(axis) * whole(point[axis] / cell.col(axis)[axis]);
+        }
+        point
+    }
+
+    pub fn wrapped_exactly(&self, position: DVec3) -> DVec3 {
+        self.less_cells(position, f64::floor)
+    }
+
+    pub fn shortest(&self, offset: Vec3) -> Vec3 {
+        self.tilt.shortest(offset, self.periods())
+    }
+
+    pub fn shortest_exactly(&self, offset: DVec3) -> DVec3 {
+        let is_short = offset.abs().cmple(0.5 * self.size.as_dvec3()).all();
+        if is_short { offset } else { self.less_cells(offset, f64::round) }
+    }
+
+    /// Half the narrowest periodic side.
+    pub fn longest_reach(&self) -> f32 {
+        0.5 * Vec3::select(self.is(Boundary::Periodic), self.size, Vec3::INFINITY).min_element()
     }
 }
 
@@ -73,6 +105,7 @@ const MOST_CELLS_ACROSS: f32 = 1_048_576.0;
 #[derive(Debug, Clone, Copy)]
 pub struct Fold {
     pub span: Vec3,
+    pub tilt: Tilt,
     pub axes: Vec3,
     pub reach: Reach,
     /// Whether two images of one particle could both pass a search's test.
@@ -91,7 +124,23 @@ impl Fold {
         // A hundredth of the box covers the padding of a matrix product's test.
         let narrow =
             matches!(reach, Reach::Nearest { .. }) || 2.0 * (farthest + 0.01 * span.max_element()) >= narrowest;
-        Self { span, axes: space.axes(), reach, narrow }
+        Self { span, tilt: space.tilt, axes: space.axes(), reach, narrow }
+    }
+
+    /// A point in the box of the search, from one that its space has wrapped.
+    pub fn folded(&self, wrapped: Vec3) -> Vec3 {
+        let is_inside = wrapped.cmpge(Vec3::ZERO) & wrapped.cmple(self.span);
+        Vec3::select(is_inside, wrapped, wrapped.rem_euclid(self.span))
+    }
+
+    /// From the box to the image of it that is so many cells away.
+    #[inline(always)]
+    pub fn shift_of(&self, image: Vec3) -> Vec3 {
+        image * self.span + self.tilt.shear(image)
+    }
+
+    pub fn shortest(&self, offset: Vec3) -> Vec3 {
+        self.tilt.shortest(offset, [self.span, self.span.recip()])
     }
 
     /// More than rounding can move a folded position. Every search reaches this much farther.

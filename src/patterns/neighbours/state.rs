@@ -78,7 +78,7 @@ pub struct DeviceParticles {
 }
 
 impl DeviceParticles {
-    pub(super) fn upload(gpu: &Gpu, state: &Particles, space: Space) -> Result<Self> {
+    pub fn upload(gpu: &Gpu, state: &Particles, space: Space) -> Result<Self> {
         let census = gpu.array::<[u32; 2]>("census", state.positions.len())?;
         census.write(gpu, 0, &state.census)?;
         let mut chosen = [&[state.chosen.len() as u32][..], &state.chosen].concat();
@@ -96,7 +96,7 @@ impl DeviceParticles {
         })
     }
 
-    pub(super) fn download(&self, gpu: &Gpu) -> Result<Particles> {
+    pub fn download(&self, gpu: &Gpu) -> Result<Particles> {
         let chosen = if self.picked.is_some() { self.chosen.read::<u32>(gpu)? } else { vec![0] };
         Ok(Particles {
             positions: self.positions.read(gpu)?,

@@ -3,11 +3,14 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{UVec3, Vec3, Vec4};
 
+use super::device::{MakeMotion, Motion};
 use super::inspection::{Searched, Seeker, Sorted};
 use super::skin::Skin;
 use super::space::most_cells;
 use super::state::{MOST_CHOSEN, Sums};
-use super::{BINS, Boundary, DeviceParticles, MOST_ENTRIES, Neighbours, PairRule, Reach, Structure, rule, too_crowded};
+use super::{
+    BINS, Boundary, DeviceParticles, MOST_ENTRIES, Neighbours, PairRule, Reach, Structure, Tilt, rule, too_crowded,
+};
 use crate::error::{Error, Result};
 use crate::gpu::sort::Sorter;
 use crate::gpu::{Array, Gpu, Kernel, Number, Pass, Shader, Stage, tuned};
@@ -53,13 +56,15 @@ pub struct World {
     seed: u32,
     bath: [f32; 2],
     turn_period: u32,
-    padding: [u32; 3],
+    after_turn_period: [u32; 3],
+    tilt: Tilt,
+    padding: u32,
 }
 
 #[cfg(test)]
 crate::gpu::shared::shared!(world_matches_wgsl: World as World in "patterns/neighbours/world" {
     size, count, span, capacity, cells, reach, period, leash, inverse_period, margin, walls, cutoff, largest_radius,
-    slack, everywhere, longest_stride, dt, seed, bath, turn_period
+    slack, everywhere, longest_stride, dt, seed, bath, turn_period, tilt
 });
 
 /// `Status` in WGSL, where the fields are described.
@@ -88,8 +93,9 @@ pub struct Kernels {
     gather: Kernel,
     index: Kernel,
     search: Vec<Kernel>,
+    strike: Option<Kernel>,
     pub turn: Kernel,
-    pub step: [Kernel; 2],
+    pub motion: Box<dyn Motion>,
     pub measure: [Kernel; 2],
 }
 
@@ -107,6 +113,7 @@ pub struct Store {
     anchors: Array,
     sorter: Sorter,
     search: Box<dyn Search>,
+    excludes: bool,
     /// With everything above bound.
     base: Shader,
 }
@@ -153,6 +160,7 @@ impl Store {
             dt: pattern.dt,
             seed: pattern.thermostat.map_or(0, |bath| bath.seed),
             bath: pattern.bath(),
+            tilt: space.tilt,
             ..World::zeroed()
         };
         let vectors = |name| gpu.array::<[f32; 4]>(name, count as usize);
@@ -167,7 +175,7 @@ impl Store {
         let sums = gpu.table("sums", &vec![Sums::zeroed(); count.div_ceil(threads) as usize])?;
         let histogram = gpu.table("histogram", &[0u32; BINS])?;
         let cells = if search.follows_curve() { 0 } else { most_cells(count) };
-        let base = gpu
+        let mut base = gpu
             .shader("")
             .define("THREADS", threads)
             .define("GROUP", GROUP)
@@ -176,6 +184,8 @@ impl Store {
             .define("DIMENSIONS", space.dimensions)
             .define("NEAREST", nearest)
             .define("radii", R::SIZED)
+            .define("tilted", !space.tilt.is_none())
+            .define("excludes", pattern.exclusions.is_some())
             .define("narrow", fold.narrow)
             .define("curve", search.follows_curve())
             .define("conservative", R::CONSERVATIVE)
@@ -195,6 +205,12 @@ impl Store {
             .bind("chosen", &canonical.chosen)
             .bind("histogram", &histogram)
             .bind("sums", &sums);
+        if let Some(exclusions) = &pattern.exclusions {
+            base = base
+                .bind("places", &numbers("places")?)
+                .bind("exclusion_starts", &gpu.array_of("exclusion starts", &exclusions.starts)?)
+                .bind("excluded", &gpu.array_of("exclusions", &exclusions.partners)?);
+        }
         let sorter = Sorter::over(gpu, Number::U32, &homes, Some(&order), false)?;
         let sides = [side()?, side()?];
         let mut store = Self {
@@ -209,6 +225,7 @@ impl Store {
             anchors,
             sorter,
             search,
+            excludes: pattern.exclusions.is_some(),
             base,
         };
         store.fit(skin)?;
@@ -242,20 +259,20 @@ impl Store {
     pub fn shader(&self, name: &str, side: usize) -> Shader {
         let [positions, velocities] = &self.sides[side];
         let [next_positions, next_velocities] = &self.sides[1 - side];
-        let shader = self.base.clone().of(&format!("patterns/neighbours/{name}"));
+        let shader = self.base.clone().of(name);
         let shader = shader.bind("positions", positions).bind("velocities", velocities);
         shader.bind("next_positions", next_positions).bind("next_velocities", next_velocities)
     }
 
-    pub fn kernels(&self) -> Result<Kernels> {
+    pub fn kernels(&self, make_motion: &MakeMotion) -> Result<Kernels> {
         let entries = u64::from(self.world.count.next_multiple_of(GROUP)) * u64::from(self.world.capacity);
         if entries > MOST_ENTRIES {
             return Err(too_crowded());
         }
         self.uniform.write(&self.gpu, 0, &[self.world])?;
         let lists = self.gpu.array::<[u32; 4]>("neighbour lists", entries as usize / 4)?;
-        let shader = |name: &str, side| self.shader(name, side).bind("lists", &lists).trusted();
-        let both = |name, entry| -> Result<_> { Ok([shader(name, 0).kernel(entry)?, shader(name, 1).kernel(entry)?]) };
+        let with_lists = |name: &str, side| self.shader(name, side).bind("lists", &lists).trusted();
+        let shader = |name: &str, side| with_lists(&format!("patterns/neighbours/{name}"), side);
         let sort = shader("sort", 0).stage(Stage::Sort);
         Ok(Kernels {
             locate: sort.kernel("locate")?,
@@ -263,8 +280,9 @@ impl Store {
             index: sort.kernel("index")?,
             turn: sort.clone().stage(Stage::Rule).kernel("turn")?,
             search: self.search.kernels(&|name| shader(name, 0).stage(Stage::Search))?,
-            step: both("step", "take_step")?,
-            measure: both("measure", "measure")?,
+            strike: self.excludes.then(|| shader("exclude", 0).stage(Stage::Search).kernel("strike")).transpose()?,
+            motion: make_motion(&with_lists)?,
+            measure: [shader("measure", 0).kernel("measure")?, shader("measure", 1).kernel("measure")?],
         })
     }
 
@@ -279,6 +297,7 @@ impl Store {
         pass.each(&kernels.gather, count, &());
         pass.each(&kernels.index, count.max(indexed), &());
         self.search.record(pass, &kernels.search, count);
+        kernels.strike.iter().for_each(|strike| pass.each(strike, count, &()));
     }
 
     pub fn structure(&self) -> Structure {

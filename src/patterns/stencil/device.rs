@@ -184,6 +184,15 @@ impl Device {
         self.timeline.run_and_read(&self.row_totals, |pass| pass.run(kernel, rows, &()))
     }
 
+    /// Ends a step with what `record` records, and takes the census of the new cells in the same round trip.
+    pub fn finish_step(&mut self, record: impl FnOnce(&mut Pass)) -> Result<Vec<RowTotals>> {
+        self.timeline.run_and_read(&self.row_totals, |pass| {
+            record(pass);
+            self.halo.finish_step(pass, &mut self.side);
+            pass.run(&self.census[self.side], self.layout.rows(), &());
+        })
+    }
+
     pub fn totals(&mut self) -> Result<Totals> {
         let rows = self.census()?.into_iter();
         Ok(rows.map(|row| Totals { population: row.population.into(), sums: row.sums.map(f64::from) }).sum())

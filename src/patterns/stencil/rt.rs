@@ -9,7 +9,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
 use super::Layout;
-use super::device::{Device, KernelPair, Sweep};
+use super::device::{Device, KernelPair, RowTotals, Sweep};
 use crate::error::{Error, Result};
 use crate::gpu::tracer::{Bvh, Hits, Primitive, Ray};
 use crate::gpu::{Array, Budget, Pass, SUBMISSION_TIME, Timeline, Tracer};
@@ -90,12 +90,13 @@ impl Rays {
     fn estimate(&mut self, device: &mut Device) -> Result<Option<f64>> {
         let mut is_warm = false;
         loop {
-            let slabs = self.plan(device)?;
+            let census = device.census()?;
+            let slabs = self.plan(device, &census);
             let Some(slab) = slabs.iter().max_by_key(|slab| slab.cost).filter(|_| slabs.len() > FEW_SLABS) else {
                 return Ok(None);
             };
             let budget = self.budget;
-            let took = self.run(device, slab, false)?;
+            let took = self.run(device, slab)?;
             if !std::mem::replace(&mut is_warm, true) {
                 // The first run pays for the driver's one-off work.
                 self.budget = budget;
@@ -120,9 +121,9 @@ impl Rays {
         )))
     }
 
-    fn plan(&self, device: &mut Device) -> Result<Vec<Slab>> {
+    fn plan(&self, device: &Device, census: &[RowTotals]) -> Vec<Slab> {
         let mut above = vec![0];
-        for row in device.census()? {
+        for row in census {
             above.push(above[above.len() - 1] + u64::from(row.sensed));
         }
         let weights = &device.stencil.weights;
@@ -147,7 +148,7 @@ impl Rays {
             slabs.push(tallest.unwrap_or_else(|| slab(top, BLOCK[1])));
             top += slabs[slabs.len() - 1].job.rows;
         }
-        Ok(slabs)
+        slabs
     }
 
     /// Makes a box of each cell that the rows of `job` can notice.
@@ -156,20 +157,18 @@ impl Rays {
         pass.each(&self.emit[side], (layout.words + 2 * layout.halo) * (job.rows + 2 * radius), &job);
     }
 
-    /// Returns how long it took.
-    fn run(&mut self, device: &mut Device, slab: &Slab, ends_step: bool) -> Result<Duration> {
-        let start = Instant::now();
-        let layout = device.layout;
-        let radius = device.stencil.weights.radius();
+    fn record_slab(&self, pass: &mut Pass, layout: Layout, radius: u32, side: usize, slab: &Slab) {
         let blocks = layout.size[0].div_ceil(BLOCK[0]) * slab.job.rows.div_ceil(BLOCK[1]);
-        device.timeline.run(|pass: &mut Pass| {
-            self.record_boxes(pass, layout, radius, device.side, slab.job);
-            self.bvh.build(pass, slab.primitives, slab.job.bounds(layout, radius));
-            pass.run(&self.cast[device.side], blocks, &slab.job);
-            if ends_step {
-                device.halo.finish_step(pass, &mut device.side);
-            }
-        })?;
+        self.record_boxes(pass, layout, radius, side, slab.job);
+        self.bvh.build(pass, slab.primitives, slab.job.bounds(layout, radius));
+        pass.run(&self.cast[side], blocks, &slab.job);
+    }
+
+    /// Returns how long it took.
+    fn run(&mut self, device: &mut Device, slab: &Slab) -> Result<Duration> {
+        let start = Instant::now();
+        let radius = device.stencil.weights.radius();
+        device.timeline.run(|pass| self.record_slab(pass, device.layout, radius, device.side, slab))?;
         self.budget.record(slab.cost, start.elapsed());
         Ok(start.elapsed())
     }
@@ -177,11 +176,17 @@ impl Rays {
 
 impl Sweep for Rays {
     fn advance(&mut self, device: &mut Device, steps: u64) -> Result<()> {
+        let layout = device.layout;
+        let radius = device.stencil.weights.radius();
+        let mut census = device.census()?;
         for _ in 0..steps {
-            let slabs = self.plan(device)?;
-            for (index, slab) in slabs.iter().enumerate() {
-                self.run(device, slab, index + 1 == slabs.len())?;
-            }
+            let slabs = self.plan(device, &census);
+            let (last, others) = slabs.split_last().expect("a world has a row");
+            others.iter().try_for_each(|slab| self.run(device, slab).map(drop))?;
+            let start = Instant::now();
+            let side = device.side;
+            census = device.finish_step(|pass| self.record_slab(pass, layout, radius, side, last))?;
+            self.budget.record(last.cost, start.elapsed());
         }
         Ok(())
     }

@@ -29,7 +29,10 @@ impl Stencil {
             return None;
         }
         let size = UVec2::from(self.size).extend(1);
-        self.method.tiling(Convolution { taps: &self.taps(), size, periodic: self.periodic, split: self.split }, unit)
+        self.method.tiling(
+            Convolution { taps: &self.taps(), size, periodic: self.periodic, is_f16_stencil: !self.split },
+            unit,
+        )
     }
 }
 

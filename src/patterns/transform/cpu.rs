@@ -61,7 +61,7 @@ fn transpose(points: &mut [Vec<Complex32>; 2], width: usize) {
 }
 
 impl HostTransform {
-    pub fn new(tiling: Tiling, taps: &Taps) -> Self {
+    fn without_spectrum(tiling: Tiling) -> Self {
         let mut planner = FftPlanner::new();
         let axis = |axis: usize| {
             let length = tiling.lengths[axis] as usize;
@@ -69,7 +69,22 @@ impl HostTransform {
         };
         let axes = tiling.axes().into_iter().map(axis).collect();
         let points = [(); 2].map(|()| vec![Complex32::ZERO; tiling.points()]);
-        let mut transform = Self { tiling, axes, spectrum: Vec::new(), points };
+        Self { tiling, axes, spectrum: Vec::new(), points }
+    }
+
+    /// One that multiplies each frequency by a real factor. They are in the order of the cells, and the inverse is not scaled.
+    pub fn of_factors(tiling: Tiling, factors: &[f32]) -> Self {
+        let mut transform = Self::without_spectrum(tiling);
+        transform.points[0].iter_mut().zip(factors).for_each(|(point, &factor)| point.re = factor);
+        for axis in transform.axes.iter().rev().skip(1).rev() {
+            transpose(&mut transform.points, axis.length);
+        }
+        transform.spectrum = transform.points[0].clone();
+        transform
+    }
+
+    pub fn new(tiling: Tiling, taps: &Taps) -> Self {
+        let mut transform = Self::without_spectrum(tiling);
         tiling.kernel(taps).into_iter().for_each(|(place, weight)| transform.points[0][place as usize].re = weight);
         transform.forward();
         transform.spectrum = transform.points[0].clone();

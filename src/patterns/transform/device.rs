@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use serde::Serialize;
 
 use super::Tiling;
-use super::stages::{MATRIX_SCALE, Stage, Stages};
+use super::stages::{MATRIX_SCALE, Stage, Stages, frequencies};
 use crate::error::Result;
 use crate::gpu::{Array, Gpu, Kernel, Pass, Shader, Timeline, tuned};
 use crate::patterns::taps::Taps;
@@ -13,6 +13,9 @@ use crate::patterns::taps::Taps;
 const STAGED_QUAD_BYTES: u32 = 32;
 /// Of workgroup memory, for what a kernel holds beside its points.
 const SPARE_BYTES: u32 = 512;
+/// A small transform is shared among so many workgroups to fill a GPU, as long as each keeps so many lines.
+const FEWEST_GROUPS: u32 = 120;
+const FEWEST_LINES: u32 = 8;
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -66,22 +69,22 @@ fn lines_at_once(gpu: &Gpu, most: u32, bytes: impl Fn(u32) -> u32) -> u32 {
 }
 
 /// Completes `gpu.wgsl`. Returns the lines of a workgroup as well.
-fn plain(shader: Shader, length: u32, stages: &Stages) -> (Shader, u32) {
+fn plain(shader: Shader, length: u32, most_lines: u32, stages: &Stages) -> (Shader, u32) {
     let last_radix = stages.stages.last().map_or(1, |stage| stage.radix);
     let between_gaps = if last_radix.is_multiple_of(2) { last_radix } else { length + 1 };
     let slots = length + length / between_gaps;
-    let most = tuned("transform_points", 4096) / length;
+    let most = most_lines.min(tuned("transform_points", 4096) / length);
     let lines = lines_at_once(shader.gpu(), most, |lines| lines * slots * size_of::<[f32; 2]>() as u32);
     let shader = shader.define("BETWEEN_GAPS", between_gaps).define("SLOTS", slots);
     (shader.define("THREADS", tuned("transform_threads", 256)).trusted(), lines)
 }
 
 /// Completes `tensor.wgsl`. Returns the lines of a workgroup as well.
-fn multiplying(shader: Shader, length: u32, stages: &Stages) -> Result<(Shader, u32)> {
+fn multiplying(shader: Shader, length: u32, most_lines: u32, stages: &Stages) -> Result<(Shader, u32)> {
     let (shader, tile) = shader.with_matrices()?;
     let quads_of = |stage: &Stage, lines: u32| (stage.each * lines).next_multiple_of(tile) * (stage.quads + 1);
     let staged_quads = |lines: u32| stages.stages.iter().map(|stage| quads_of(stage, lines)).max().unwrap_or(0);
-    let most = tuned("transform_tensor_points", 2048) / length;
+    let most = most_lines.min(tuned("transform_tensor_points", 1024) / length);
     let lines = lines_at_once(shader.gpu(), most, |lines| staged_quads(lines) * STAGED_QUAD_BYTES);
     let matrices = shader.gpu().table("butterflies", &stages.matrices)?;
     let shader = shader
@@ -103,9 +106,13 @@ fn dispatch(
     let length = tiling.lengths[axis];
     let stages = Stages::of_line(length);
     let shader = shader.clone().bind("twiddles", &shader.gpu().table("twiddle factors", &stages.twiddles)?);
-    let (shader, lines_at_once) =
-        if multiplies { multiplying(shader, length, &stages)? } else { plain(shader, length, &stages) };
     let lines = (pairs * tiling.points() / length as usize) as u32;
+    let most_lines = (lines / tuned("transform_groups", FEWEST_GROUPS)).max(FEWEST_LINES);
+    let (shader, lines_at_once) = if multiplies {
+        multiplying(shader, length, most_lines, &stages)?
+    } else {
+        plain(shader, length, most_lines, &stages)
+    };
     let shader = shader
         .define("AXIS", axis)
         .define("LENGTH", length)
@@ -143,6 +150,20 @@ impl DeviceTransform {
             multiplies,
             spectrum,
             spectrum_bound,
+            points: gpu.array::<[f32; 2]>("tiles", tiling.pairs() * tiling.points())?,
+        })
+    }
+
+    /// One that multiplies each frequency by a real factor. They are in the order of the cells, and the inverse is not scaled.
+    pub fn of_factors(gpu: &Gpu, tiling: Tiling, factors: &[f32], multiplies: bool) -> Result<Self> {
+        let [across, down, deep] = tiling.lengths.to_array().map(frequencies);
+        let rows = deep.iter().flat_map(|z| down.iter().map(move |y| (z * tiling.lengths.y + y) * tiling.lengths.x));
+        let spectrum = rows.flat_map(|row| across.iter().map(move |x| [factors[(row + x) as usize], 0.0]));
+        Ok(Self {
+            tiling,
+            multiplies,
+            spectrum: gpu.array_of("spectrum", &Vec::from_iter(spectrum))?,
+            spectrum_bound: factors.iter().fold(f32::MIN_POSITIVE, |most, factor| most.max(factor.abs())),
             points: gpu.array::<[f32; 2]>("tiles", tiling.pairs() * tiling.points())?,
         })
     }

@@ -34,8 +34,8 @@ pub struct Convolution<'a> {
     pub taps: &'a Taps,
     pub size: UVec3,
     pub periodic: bool,
-    /// Whether direct matrix multiplies would take two f16 halves.
-    pub split: bool,
+    /// Whether direct matrix multiplies would be the stencil's in plain f16, which are seven times as fast as any others.
+    pub is_f16_stencil: bool,
 }
 
 impl Method {
@@ -44,9 +44,9 @@ impl Method {
         // The weights of a direct sum that takes as long as one point of a tile.
         let break_even = match unit {
             None => tuned("transform_cpu_weights", 400),
-            Some(Unit::Plain) => tuned("transform_gpu_weights", 800),
-            Some(Unit::Tensor { .. }) if sum.split => tuned("transform_split_weights", 1500),
-            Some(Unit::Tensor { .. }) => tuned("transform_f16_weights", 4500),
+            Some(Unit::Plain) => tuned("transform_gpu_weights", 420),
+            Some(Unit::Tensor { .. }) if sum.is_f16_stencil => tuned("transform_f16_weights", 4500),
+            Some(Unit::Tensor { .. }) => tuned("transform_tensor_weights", 650),
             Some(Unit::Rays(_) | Unit::Hybrid { .. }) => return None,
         };
         let is_ruled_out = self == Self::Auto && (sum.taps.len() < break_even as usize || sum.taps.counts());

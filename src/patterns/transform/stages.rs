@@ -58,6 +58,24 @@ pub fn radices(length: u32) -> Option<Vec<u32>> {
     cheapest(length, &Vec::from_iter(allowed))
 }
 
+/// The frequency that the forward stages leave at each point of a line.
+pub fn frequencies(length: u32) -> Vec<u32> {
+    let radices = radices(length).expect("a tiling has only lengths that factor");
+    let earlier = &radices[..radices.len().saturating_sub(1)];
+    let each: u32 = earlier.iter().product();
+    let frequency = |point: u32| {
+        // The digits of the butterfly's number, in reverse.
+        let mut butterfly = point % each;
+        let mut reversed = 0;
+        for radix in earlier.iter().rev() {
+            reversed = reversed * radix + butterfly % radix;
+            butterfly /= radix;
+        }
+        point / each * each + reversed
+    };
+    (0..length).map(frequency).collect()
+}
+
 /// The transform of `radix` points as a real matrix. A row has a point's real part, and then its imaginary part.
 pub fn butterfly_entry(radix: u32, row: u32, column: u32) -> f64 {
     let turn = DVec2::from_angle(-TAU * f64::from(row / 2 * (column / 2)) / f64::from(radix));

@@ -1,6 +1,7 @@
 //! How a lattice is cut into tiles whose sides a transform takes.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 use glam::{IVec3, UVec3};
 
@@ -33,14 +34,20 @@ struct Cut {
 
 /// Of one point of a line of this length, there and back.
 fn work_along(length: u32) -> f64 {
-    radices(length).map_or(f64::INFINITY, |radices| stages::work(&radices))
+    // The window asks for a tiling in every frame.
+    static WORK: LazyLock<Vec<f64>> = LazyLock::new(|| {
+        let work = |length| radices(length).map_or(f64::INFINITY, |radices| stages::work(&radices));
+        (1..=LONGEST).map(work).collect()
+    });
+    WORK[length as usize - 1]
 }
 
 fn cuts(side: u32, reach: u32, periodic: bool) -> Vec<Cut> {
     let whole = Some(Cut { length: side, overlap: 0 }).filter(|_| periodic && side <= LONGEST);
     let overlapping =
-        (2 * reach + 1..=tuned("transform_longest", LONGEST)).map(|length| Cut { length, overlap: reach });
-    let mut cuts = Vec::from_iter(whole.into_iter().chain(overlapping).filter(|cut| radices(cut.length).is_some()));
+        (2 * reach + 1..=tuned("transform_longest", LONGEST).min(LONGEST)).map(|length| Cut { length, overlap: reach });
+    let mut cuts =
+        Vec::from_iter(whole.into_iter().chain(overlapping).filter(|cut| work_along(cut.length).is_finite()));
     let work = |cut: &Cut| {
         f64::from(side.div_ceil(cut.length - 2 * cut.overlap) * cut.length) * (work_along(cut.length) + 2.0 * MOVING)
     };
@@ -67,6 +74,18 @@ impl Tiling {
             tiling.points_per_cell() * of_point
         };
         all.into_iter().min_by(|a, b| work(a).total_cmp(&work(b)))
+    }
+
+    /// One periodic tile that is a whole lattice, with at least so many points along each axis.
+    pub fn whole(fewest: UVec3) -> Option<Self> {
+        let side = |fewest: u32| {
+            let work = |&length: &u32| f64::from(length).powi(3) * (work_along(length) + MOVING);
+            (fewest..=LONGEST.min(2 * fewest))
+                .filter(|&length| radices(length).is_some())
+                .min_by(|a, b| work(a).total_cmp(&work(b)))
+        };
+        let size = UVec3::new(side(fewest.x)?, side(fewest.y)?, side(fewest.z)?);
+        Some(Self { size, lengths: size, overlap: UVec3::ZERO })
     }
 
     /// The cells whose sums a tile gives.

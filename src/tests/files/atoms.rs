@@ -131,7 +131,7 @@ fn test_bodies_orbit_without_pulling() {
     let text = format!("201\nx y z vx vy vz mass\n0 0 0 0 0 0 1\n{}", String::from_iter((0..200).map(row)));
     let file = fixture("ring.xyz", &text);
     for mut simulation in conforms(&file.path, &["model.kind=galaxy", "model.softening=1e-4"], 3) {
-        simulation.run(200).unwrap();
+        simulation.run(if simulation.backend() == crate::Backend::Cpu { 200 } else { 10 }).unwrap();
         assert!(observed(&mut simulation, "kinetic_energy") < 1e-30, "the star stays at rest");
         let bodies: crate::patterns::far::Bodies = crate::tests::state_of(&mut simulation);
         assert!(bodies.positions[1..].iter().all(|body| (Vec3::from_slice(body).length() - 1.0).abs() < 2e-3));

@@ -30,7 +30,7 @@ fn every_scene_saves_arrays_and_most_start_from_them() {
         let mut keys = Vec::from_iter(size.map(|(key, value)| format!("{key}={value}")));
         keys.push(format!("start.file={}", first.path));
         let is_analysis = run.loaded().model.pattern_name() == "edges" && original.model() != "network";
-        if is_analysis || ["wildfire", "lamps"].contains(&original.model()) {
+        if is_analysis || ["wildfire", "lamps", "molecules"].contains(&original.model()) {
             continue;
         }
         keys.extend((saved[0].name == "value").then(|| "start.column=value".to_owned()));

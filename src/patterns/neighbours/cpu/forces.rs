@@ -3,6 +3,7 @@
 use glam::Vec3;
 use pulp::Simd;
 
+use super::Outcome;
 use super::lanes::Lanes;
 use super::search::Lists;
 use crate::formula::{BLOCK, Blocks, Real, Vector};
@@ -89,6 +90,8 @@ impl<R: PairRule> Chunk<'_, R> {
         let zero = Lanes::splat(simd, 0.0);
         let spread = |vector: Vec3| Vector([zero.of(vector.x), zero.of(vector.y), zero.of(vector.z)]);
         let [period, inverse] = self.world.space.periods();
+        let tilt = self.world.space.tilt;
+        let is_tilted = !tilt.is_none();
         let wraps = (body.position.min(period - body.position).cmplt(Vec3::splat(self.margin))
             & period.cmpgt(Vec3::ZERO))
         .any();
@@ -104,9 +107,17 @@ impl<R: PairRule> Chunk<'_, R> {
             let [x, y, z, tag] = unsafe { Lanes::gather(simd, self.positions, indices) };
             let [mut x, mut y, mut z] = (spread(body.position) - Vector([x, y, z])).0;
             if wraps {
-                x = x.shortest(period.x, inverse.x);
-                y = y.shortest(period.y, inverse.y);
-                z = z.shortest(period.z, inverse.z);
+                let layers = z.in_periods(inverse.z);
+                z = z.less(layers, period.z);
+                if is_tilted {
+                    y = y.less(layers, tilt.yz);
+                }
+                let rows = y.in_periods(inverse.y);
+                y = y.less(rows, period.y);
+                if is_tilted {
+                    x = x.less(layers, tilt.xz).less(rows, tilt.xy);
+                }
+                x = x.less(x.in_periods(inverse.x), period.x);
             }
             *near = [x, y, z, tag, x.mul_add(x, y.mul_add(y, z * z))];
         }
@@ -147,6 +158,24 @@ impl<R: PairRule> Chunk<'_, R> {
     }
 }
 
+/// The forces alone, for an integrator that has other forces too.
+pub struct PairForces<'a, R> {
+    pub chunk: Chunk<'a, R>,
+    pub forces: &'a mut [Vec3],
+}
+
+impl<R: PairRule> pulp::WithSimd for PairForces<'_, R> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        let mut workspace = Workspace::new(&self.chunk.world.rule);
+        for (own, force) in (self.chunk.first..).zip(self.forces) {
+            *force = self.chunk.interact(simd, own, &mut workspace, |_| ());
+        }
+    }
+}
+
 pub struct Step<'a, R> {
     pub chunk: Chunk<'a, R>,
     pub number: u32,
@@ -158,11 +187,10 @@ pub struct Step<'a, R> {
 }
 
 impl<R: PairRule> pulp::WithSimd for Step<'_, R> {
-    /// Whether a particle has passed its leash, and whether one has blown up.
-    type Output = [bool; 2];
+    type Output = Outcome;
 
     #[inline(always)]
-    fn with_simd<S: Simd>(self, simd: S) -> [bool; 2] {
+    fn with_simd<S: Simd>(self, simd: S) -> Outcome {
         let chunk = &self.chunk;
         let number = self.number;
         let mut stale = false;
@@ -199,7 +227,7 @@ impl<R: PairRule> pulp::WithSimd for Step<'_, R> {
             self.next_positions[own - chunk.first] = position.extend(body.tag).to_array();
             self.next_velocities[own - chunk.first] = velocity.extend(body.mass).to_array();
         }
-        [stale, blown]
+        Outcome { stale, blown }
     }
 }
 

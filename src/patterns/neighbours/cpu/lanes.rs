@@ -81,11 +81,17 @@ impl<S: Simd> Lanes<S> {
         Self { values: self.simd.mul_add_e_f32s(self.values, factor.values, term.values), ..self }
     }
 
-    /// Less the nearest multiple of `period`. Adding 1.5 × 2²³ rounds to a whole number.
+    /// The nearest whole number of periods, given their inverse. Adding 1.5 × 2²³ rounds to one.
     #[inline(always)]
-    pub fn shortest(self, period: f32, inverse: f32) -> Self {
+    pub fn in_periods(self, inverse: f32) -> Self {
         let rounding = self.of(12_582_912.0);
-        (self.mul_add(self.of(inverse), rounding) - rounding).mul_add(self.of(-period), self)
+        self.mul_add(self.of(inverse), rounding) - rounding
+    }
+
+    /// Less so many of a `length`.
+    #[inline(always)]
+    pub fn less(self, count: Self, length: f32) -> Self {
+        count.mul_add(self.of(-length), self)
     }
 }
 

@@ -7,7 +7,7 @@ mod search;
 use std::sync::atomic::AtomicU64;
 use std::time::Instant;
 
-use forces::{Chunk, Measure, Measured, Step};
+use forces::{Chunk, Measure, Measured, PairForces, Step};
 use glam::{UVec3, Vec3, Vec4};
 use lanes::MOST_LANES;
 use rayon::prelude::*;
@@ -24,6 +24,49 @@ use crate::patterns::{Backend, Held, Progress, Stepper, on_simd};
 /// Particles in one task.
 const CHUNK: usize = 256;
 
+/// What a step has done to some particles.
+#[derive(Clone, Copy, Default)]
+pub struct Outcome {
+    /// One has passed its leash.
+    pub stale: bool,
+    pub blown: bool,
+}
+
+impl Outcome {
+    pub fn or(self, other: Self) -> Self {
+        Self { stale: self.stale | other.stale, blown: self.blown | other.blown }
+    }
+}
+
+/// The particles in the order of the last search.
+#[derive(Clone, Copy)]
+pub struct Present<'a> {
+    pub positions: &'a [[f32; 4]],
+    /// Half a step behind the positions if `kick_owed`.
+    pub velocities: &'a [[f32; 4]],
+    pub kick_owed: bool,
+    pub ids: &'a [u32],
+    /// The place of each id in that order, if there are exclusions.
+    pub places: &'a [u32],
+    /// The positions when the lists were made, and how far from them a particle may go.
+    pub anchors: &'a [[f32; 4]],
+    pub leash: f32,
+    pub step: u32,
+}
+
+impl<'a> Present<'a> {
+    /// Particles by id, which no search has met. `ids` count up from zero.
+    pub fn by_id(positions: &'a [[f32; 4]], velocities: &'a [[f32; 4]], ids: &'a [u32]) -> Self {
+        Self { positions, velocities, kick_owed: false, ids, places: ids, anchors: positions, leash: 0.0, step: 0 }
+    }
+}
+
+/// The copy that a step fills.
+pub struct Next<'a> {
+    pub positions: &'a mut [[f32; 4]],
+    pub velocities: &'a mut [[f32; 4]],
+}
+
 pub struct Cpu<R> {
     world: Neighbours<R>,
     skin: Skin,
@@ -33,6 +76,7 @@ pub struct Cpu<R> {
     velocities: [Vec<[f32; 4]>; 2],
     kick_owed: bool,
     ids: Vec<u32>,
+    places: Vec<u32>,
     /// The positions when the lists were made.
     anchors: Vec<[f32; 4]>,
     lists: Vec<Lists>,
@@ -55,6 +99,7 @@ impl<R: PairRule> Cpu<R> {
             velocities: twice(state.velocities),
             kick_owed: false,
             ids: (0..world.count).collect(),
+            places: Vec::new(),
             anchors: Vec::new(),
             lists: vec![Lists::default(); (world.count as usize).div_ceil(CHUNK)],
             cells: UVec3::ONE,
@@ -72,8 +117,9 @@ impl<R: PairRule> Cpu<R> {
         let fold = |position: &mut [f32; 4]| {
             let mut folded = Vec3::from_slice(position);
             if folded.cmplt(Vec3::ZERO).any() || folded.cmpge(span).any() {
-                space.wrapped(folded).write_to_slice(position);
-                folded = folded.rem_euclid(span);
+                let wrapped = space.wrapped(folded);
+                wrapped.write_to_slice(position);
+                folded = self.skin.fold.folded(wrapped);
             }
             let cell = (folded / span * cells.as_vec3()).as_uvec3().min(cells - 1);
             (folded, (cell.z * cells.y + cell.y) * cells.x + cell.x)
@@ -128,9 +174,45 @@ impl<R: PairRule> Cpu<R> {
         if total.into_inner() > MOST_ENTRIES {
             return Err(too_crowded());
         }
+        probe.on_host(Stage::Search, || self.strike_exclusions());
         self.stale = false;
         self.cells = sorted.cells;
         Ok(true)
+    }
+
+    fn strike_exclusions(&mut self) {
+        let Some(exclusions) = &self.world.exclusions else { return };
+        self.places.resize(self.ids.len(), 0);
+        self.ids.iter().zip(0..).for_each(|(&id, place)| self.places[id as usize] = place);
+        let sentinel = self.world.count;
+        self.lists.par_iter_mut().zip(self.ids.par_chunks(CHUNK)).for_each(|(lists, ids)| {
+            for (own, &id) in ids.iter().enumerate() {
+                exclusions.of(id).iter().for_each(|&other| lists.strike(own, self.places[other as usize], sentinel));
+            }
+        });
+    }
+
+    /// The lists must be fresh, as they are during a step and after a measurement.
+    pub fn present(&self) -> Present<'_> {
+        let count = self.ids.len();
+        Present {
+            positions: &self.positions[0][..count],
+            velocities: &self.velocities[0][..count],
+            kick_owed: self.kick_owed,
+            ids: &self.ids,
+            places: &self.places,
+            anchors: &self.anchors,
+            leash: 0.5 * self.skin.width,
+            step: self.step,
+        }
+    }
+
+    /// In the order of [`Cpu::present`].
+    pub fn pair_forces(&self) -> Vec<Vec3> {
+        let mut forces = vec![Vec3::ZERO; self.ids.len()];
+        let chunks = forces.par_chunks_mut(CHUNK).enumerate();
+        chunks.for_each(|(index, forces)| on_simd(PairForces { chunk: self.chunk(index, 0.0), forces }));
+        forces
     }
 
     fn chunk(&self, index: usize, kick: f32) -> Chunk<'_, R> {
@@ -150,24 +232,29 @@ impl<R: PairRule> Cpu<R> {
         }
     }
 
+    /// A step under the pair forces alone.
+    fn move_freely(&self, next: Next) -> Outcome {
+        let kick = if self.kick_owed { self.world.dt } else { 0.5 * self.world.dt };
+        let Present { anchors, leash, step: number, .. } = self.present();
+        let chunks = next.positions.par_chunks_mut(CHUNK).zip(next.velocities.par_chunks_mut(CHUNK));
+        let outcomes = chunks.enumerate().map(|(index, (next_positions, next_velocities))| {
+            on_simd(Step { chunk: self.chunk(index, kick), number, anchors, leash, next_positions, next_velocities })
+        });
+        outcomes.reduce(Outcome::default, Outcome::or)
+    }
+
     /// Returns false, and changes nothing, if the step would blow up.
-    fn step(&mut self, probe: &Probe) -> Result<bool> {
+    fn step(&mut self, probe: &Probe, motion: &mut impl FnMut(&Self, Next) -> Outcome) -> Result<bool> {
         let start = Instant::now();
         let searched = self.refresh(probe)?;
         let searching = start.elapsed();
         let count = self.ids.len();
-        let kick = if self.kick_owed { self.world.dt } else { 0.5 * self.world.dt };
-        let mut next = [std::mem::take(&mut self.positions[1]), std::mem::take(&mut self.velocities[1])];
-        let [positions, velocities] = next.each_mut().map(|values| values[..count].par_chunks_mut(CHUNK));
-        let outcomes = positions.zip(velocities).enumerate().map(|(index, (next_positions, next_velocities))| {
-            let chunk = self.chunk(index, kick);
-            let anchors = &self.anchors[..];
-            let leash = 0.5 * self.skin.width;
-            on_simd(Step { chunk, number: self.step, anchors, leash, next_positions, next_velocities })
-        });
-        let [stale, blown] =
-            probe.on_host(Stage::Rule, || outcomes.reduce(|| [false; 2], |a, b| [a[0] | b[0], a[1] | b[1]]));
-        [self.positions[1], self.velocities[1]] = next;
+        let mut positions = std::mem::take(&mut self.positions[1]);
+        let mut velocities = std::mem::take(&mut self.velocities[1]);
+        let next = Next { positions: &mut positions[..count], velocities: &mut velocities[..count] };
+        let Outcome { stale, blown } = motion(self, next);
+        self.positions[1] = positions;
+        self.velocities[1] = velocities;
         if !blown {
             self.positions.swap(0, 1);
             self.velocities.swap(0, 1);
@@ -177,6 +264,31 @@ impl<R: PairRule> Cpu<R> {
             self.step = self.step.wrapping_add(1);
         }
         Ok(!blown)
+    }
+
+    /// Takes steps in which `motion` moves the particles.
+    pub fn advance_by(
+        &mut self,
+        steps: u64,
+        probe: &Probe,
+        mut motion: impl FnMut(&Self, Next) -> Outcome + Send,
+    ) -> Result<Progress> {
+        let mut done = 0;
+        rayon::scope(|_| -> Result<()> {
+            while done < steps && self.step(probe, &mut motion)? {
+                done += 1;
+            }
+            Ok(())
+        })?;
+        if done == 0 && steps > 0 {
+            return Err(blown_up());
+        }
+        // A search that is due belongs to these steps, and must not fall outside their time into the next picture.
+        let start = Instant::now();
+        if self.refresh(probe)? {
+            self.skin.count_search(start.elapsed());
+        }
+        Ok(Progress { upkeep: self.skin.upkeep, ..Progress::of(done, None) })
     }
 
     fn measure(&mut self) -> Result<Vec<Measured>> {
@@ -193,22 +305,7 @@ impl<R: PairRule> Cpu<R> {
 
 impl<R: PairRule> Stepper<Neighbours<R>> for Cpu<R> {
     fn advance(&mut self, steps: u64, probe: &Probe) -> Result<Progress> {
-        let mut done = 0;
-        rayon::scope(|_| -> Result<()> {
-            while done < steps && self.step(probe)? {
-                done += 1;
-            }
-            Ok(())
-        })?;
-        if done == 0 && steps > 0 {
-            return Err(blown_up());
-        }
-        // A search that is due belongs to these steps, and must not fall outside their time into the next picture.
-        let start = Instant::now();
-        if self.refresh(probe)? {
-            self.skin.count_search(start.elapsed());
-        }
-        Ok(Progress { upkeep: self.skin.upkeep, ..Progress::of(done, None) })
+        self.advance_by(steps, probe, |cpu, next| probe.on_host(Stage::Rule, || cpu.move_freely(next)))
     }
 
     fn totals(&mut self) -> Result<Totals> {
@@ -220,9 +317,8 @@ impl<R: PairRule> Stepper<Neighbours<R>> for Cpu<R> {
     fn inspect(&mut self, pattern: &Neighbours<R>, asked: Option<Element>) -> Result<Inspection> {
         self.refresh(&Probe::Off)?;
         let count = self.ids.len();
-        let folded = |anchor: &[f32; 4]| {
-            Vec3::from_slice(anchor).rem_euclid(self.skin.fold.span).extend(f32::from(R::SIZED) * anchor[3])
-        };
+        let folded =
+            |anchor: &[f32; 4]| self.skin.fold.folded(Vec3::from_slice(anchor)).extend(f32::from(R::SIZED) * anchor[3]);
         let sorted = inspection::Sorted {
             ids: self.ids.clone(),
             anchors: self.anchors[..count].iter().map(folded).collect(),

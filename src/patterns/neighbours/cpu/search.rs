@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use glam::{IVec3, UVec3, Vec3};
+use glam::{UVec3, Vec3};
 use pulp::Simd;
 
 use super::lanes::{Lanes, MOST_LANES};
@@ -38,7 +38,18 @@ pub struct Lists {
 impl Lists {
     #[inline(always)]
     pub fn of(&self, particle: usize) -> &[u32] {
-        &self.entries[particle.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[particle]]
+        &self.entries[self.range_of(particle)]
+    }
+
+    #[inline(always)]
+    fn range_of(&self, particle: usize) -> Range<usize> {
+        particle.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[particle]
+    }
+
+    /// Puts the sentinel in the place of one particle's entry for another.
+    pub fn strike(&mut self, particle: usize, other: u32, sentinel: u32) {
+        let range = self.range_of(particle);
+        self.entries[range].iter_mut().for_each(|entry| *entry = if *entry == other { sentinel } else { *entry });
     }
 }
 
@@ -112,8 +123,9 @@ impl Search<'_> {
         let extent = Vec3::splat(radius).min(0.5001 * fold.span) * fold.axes;
         let [first, last] = [centre - extent, centre + extent].map(|at| (at * per_unit).floor().as_ivec3());
         let image_of = |cell: i32, cells: i32| i32::from(cell >= cells) - i32::from(cell < 0);
-        let gap = |axis: usize, cell: i32| {
-            let beyond = ((cell as f32 + 0.5) * sides[axis] - centre[axis]).abs() - 0.5 * sides[axis];
+        let is_tilted = !fold.tilt.is_none();
+        let gap = |axis: usize, cell: i32, from: f32| {
+            let beyond = ((cell as f32 + 0.5) * sides[axis] - from).abs() - 0.5 * sides[axis];
             if beyond > 0.0 { beyond * beyond } else { 0.0 }
         };
         // Adding 1.5 × 2²³ leaves the nearest whole number in the low bits, and is much cheaper than a cast. A tie may
@@ -122,18 +134,29 @@ impl Search<'_> {
         self.stretches.clear();
         for z in first.z..last.z + 1 {
             let image_z = image_of(z, cells.z);
-            let in_layer = radius * radius - gap(2, z);
-            for y in first.y..last.y + 1 {
+            let in_layer = radius * radius - gap(2, z, centre.z);
+            // In a tilted cell, the images of a layer and of a row are shifted along the axes before theirs.
+            let mut in_image = centre - fold.shift_of(Vec3::Z * image_z as f32);
+            let mut rows = first.y..last.y + 1;
+            if is_tilted {
+                in_image -= fold.shift_of(Vec3::Y * (in_image.y / fold.span.y).floor());
+                let [first, last] = [-extent.y, extent.y].map(|end| ((in_image.y + end) * per_unit.y).floor() as i32);
+                rows = first..last + 1;
+            }
+            for y in rows {
                 let image_y = image_of(y, cells.y);
-                let rest = in_layer - gap(1, y);
+                let rest = in_layer - gap(1, y, in_image.y);
                 if rest < 0.0 {
                     continue;
                 }
                 let row = ((z - image_z * cells.z) * cells.y + y - image_y * cells.y) * cells.x;
                 let half = if rest < extent.x * extent.x { rest.sqrt() } else { extent.x };
-                let left = cell_at(centre.x - half);
-                let end = cell_at(centre.x + half) + 1;
-                let seen_from = centre - IVec3::new(0, image_y, image_z).as_vec3() * fold.span;
+                let mut seen_from = in_image - fold.shift_of(Vec3::Y * image_y as f32);
+                if is_tilted {
+                    seen_from.x = seen_from.x.rem_euclid(fold.span.x);
+                }
+                let left = cell_at(seen_from.x - half);
+                let end = cell_at(seen_from.x + half) + 1;
                 let start_of = |x: i32| sorted.starts[(row + x.min(cells.x).max(0)) as usize] as usize;
                 self.stretches.push((seen_from, start_of(left)..start_of(end)));
                 if left < 0 {
@@ -158,7 +181,7 @@ impl Search<'_> {
 
     #[inline(always)]
     fn nearest<S: Simd>(&mut self, simd: S, own: usize, k: usize, start: usize, ranked: &mut Vec<u64>) -> usize {
-        let [period, inverse] = self.space.periods();
+        let periods = self.space.periods();
         let mut reach = self.skin.reach();
         loop {
             let end = self.scan(simd, own, reach, start);
@@ -168,7 +191,7 @@ impl Search<'_> {
                 for &other in &self.lists.entries[start..end] {
                     let offset =
                         Vec3::from_slice(&self.positions[own]) - Vec3::from_slice(&self.positions[other as usize]);
-                    let squared = (offset - period * (offset * inverse + 0.5).floor()).length_squared();
+                    let squared = self.space.tilt.shortest(offset, periods).length_squared();
                     ranked.push(u64::from(squared.to_bits()) << 32 | u64::from(other));
                 }
                 let farthest =
