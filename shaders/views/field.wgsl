@@ -2,6 +2,9 @@
 #include "views/view.wgsl"
 #include "views/shade.wgsl"
 #include "views/fields.wgsl"
+#if field_lines
+#include "views/field_lines.wgsl"
+#endif
 
 struct Shown {
     extent: vec2<f32>,
@@ -54,5 +57,9 @@ fn colour_at(pixel: vec2<i32>) -> vec3<f32> {
             sum += colour_of(matter_near(point + (vec2(x, y) / samples - 0.5) / lens.scale, ends));
         }
     }
-    return sum / (samples * samples);
+    var colour = sum / (samples * samples);
+#if field_lines
+    colour = with_field_lines(colour, point, point + vec2(1.0, 0.0) / lens.scale, point - vec2(0.0, 1.0) / lens.scale);
+#endif
+    return colour;
 }

@@ -5,6 +5,7 @@ mod compare;
 mod frames;
 mod info;
 mod interrupt;
+mod job;
 mod precision;
 mod results;
 mod rows;
@@ -162,7 +163,7 @@ struct Options {
 impl Options {
     fn machine(&self) -> Machine {
         let Self { binding_limit, matrices, .. } = *self;
-        Machine::new(GpuOptions { adapter: self.adapter.clone(), binding_limit, matrices, passed_over: 0 })
+        Machine::new(GpuOptions { adapter: self.adapter.clone(), binding_limit, matrices, ..GpuOptions::default() })
             .with_tracer(self.tracer)
     }
 
@@ -220,7 +221,7 @@ pub fn main() -> ExitCode {
     let outcome = match (command, scenes.first()) {
         (None, _) => window(&scenes, &options),
         (Some(_), Some(scene)) => Err(Error::Input(format!("`{}` must come after the subcommand", scene.display()))),
-        (Some(Command::Run(arguments)), _) => return exit_code(run::run(&arguments, &options)),
+        (Some(Command::Run(arguments)), _) => return exit_code(job::join(|job| run::run(&arguments, &options, job))),
         (Some(Command::Bench(arguments)), _) => bench::run(&arguments, &options),
         (Some(Command::Compare(arguments)), _) => compare::run(&arguments, &options),
         (Some(Command::Verify(arguments)), _) => verify::run(&arguments, &options),

@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use serde_json::{Value, json};
 
 use super::interrupt::{self, Interrupt};
+use super::job::Job;
 use super::rows::Outcome;
 use super::series::Series;
 use super::table::{row, table};
@@ -146,20 +147,38 @@ fn take_steps(
         let backend = backends[(done / switch_every % backends.len() as u64) as usize];
         if backend != simulation.backend() {
             simulation.switch(backend)?;
+            if until == Some(u64::MAX) {
+                arguments.until.map(|time| simulation.steps_until(time)).transpose()?;
+            }
         }
         let stretch = intervals.into_iter().map(|every| every - done % every).fold(steps - done, u64::min);
         simulation.run_unless(stretch, || interrupt.has_happened())?;
     }
 }
 
-pub fn run(arguments: &Arguments, options: &Options) -> Result<ExitCode> {
+/// The same for a run that several processes share. Only the first of them gets it.
+fn start_among(job: &Job, scene: Scene, machine: &Machine, options: &Options) -> Result<Option<Simulation>> {
+    let backend = match options.backend[..] {
+        [] => scene.preferred_backend()?,
+        [Wish::For(backend)] => backend,
+        _ => return Err(Error::Input("several processes run on one backend, which `auto` cannot choose".into())),
+    };
+    Simulation::among(job.ranks.clone(), scene, machine.clone(), backend)
+}
+
+pub fn run(arguments: &Arguments, options: &Options, job: Option<Job>) -> Result<ExitCode> {
     let interrupt = if arguments.save.is_some() { Interrupt::catch()? } else { Interrupt::default() };
     let first = match arguments.switch_every {
         Some(_) => options.backend.first().copied(),
         None => options.one_backend("`--switch-every N` takes them in turn")?,
     };
-    let machine = options.careful_machine();
-    let mut simulation = start(&options.open(&arguments.scene)?, &machine, first.and_then(Wish::backend), options)?;
+    let machine = options.careful_machine().taking_turn(job.as_ref().map_or(0, |job| job.rank_on_host));
+    let scene = options.open(&arguments.scene)?;
+    let simulation = match &job {
+        Some(job) => start_among(job, scene, &machine, options)?,
+        None => Some(start(&scene, &machine, first.and_then(Wish::backend), options)?),
+    };
+    let Some(mut simulation) = simulation else { return Ok(ExitCode::SUCCESS) };
     print_notes(simulation.scene(), simulation.notes());
     let omissions = check_outputs(arguments, &simulation)?;
     let mut choice = None;
@@ -217,6 +236,9 @@ pub fn run(arguments: &Arguments, options: &Options) -> Result<ExitCode> {
         "observables": observables,
         "state_hash": simulation.state_hash()?,
     });
+    if let Some(job) = &job {
+        report["processes"] = job.ranks.count().into();
+    }
     if let Some(choice) = choice.filter(|_| options.json) {
         report["auto"] = json!(choice);
     }

@@ -56,7 +56,7 @@ fn expression(operation: Operation, arguments: &[&str]) -> String {
         ShiftRight => infix(">>"),
         Remainder => infix("%"),
         Choose => format!("select({}, {}, {})", arguments[2], arguments[1], arguments[0]),
-        Read(array) => format!("read_array({array}u, floor(vec2({}, {})))", arguments[0], arguments[1]),
+        Read(array) => format!("read_array({array}u, vec2({}, {}))", arguments[0], arguments[1]),
     }
 }
 

@@ -60,6 +60,8 @@ pub struct GpuOptions {
     pub matrices: Option<MatrixChoice>,
     /// So many of the most capable adapters are left out.
     pub passed_over: usize,
+    /// Processes on one machine take turns with the adapters that are like the best. This is the turn of this one.
+    pub turn: usize,
 }
 
 /// An open device. Clones share it, and its compiled kernels.
@@ -109,7 +111,11 @@ impl Gpu {
                 return Err(Error::Input(format!("no adapter is named like `{wanted}`; this machine has: {found}")));
             }
         }
-        let adapter = adapters.into_iter().nth(options.passed_over).ok_or_else(|| {
+        let kinds =
+            Vec::from_iter(adapters.iter().map(|adapter| (adapter.get_info().name, adapter.get_info().backend)));
+        let alike = Vec::from_iter((0..kinds.len()).filter(|&place| kinds[place] == kinds[0]));
+        let own = alike.get(options.turn % alike.len().max(1)).copied().unwrap_or(0);
+        let adapter = adapters.into_iter().nth(own + options.passed_over).ok_or_else(|| {
             Error::Unavailable(
                 "no Vulkan, Metal or Direct3D 12 adapter was found; `run --backend cpu` needs none".into(),
             )

@@ -4,6 +4,7 @@ mod array;
 mod arrays;
 mod cellular;
 mod diagram;
+mod fluid;
 mod graph;
 mod mixed;
 mod molecules;
@@ -46,6 +47,7 @@ pub const KINDS: &[&Kind] = &[
     &cellular::gray_scott::KIND,
     &cellular::fisher::KIND,
     &written::equations::KIND,
+    &fluid::KIND,
     &particle::lennard_jones::KIND,
     &particle::pairs::KIND,
     &molecules::KIND,
@@ -211,6 +213,16 @@ pub enum Touch {
         target: Vec3,
     },
     LetGo,
+    /// A stroke that sets a fluid moving along it.
+    Drag {
+        from: Vec2,
+        to: Vec2,
+        radius: f32,
+        /// In a world with depth, how far through it, from 0 to 1.
+        slice: f32,
+    },
+    /// Makes a model that chooses its own steps finish at this time.
+    StopAt(f64),
 }
 
 impl Touch {

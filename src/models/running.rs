@@ -15,7 +15,7 @@ use crate::memory;
 use crate::patterns::inspection::{Element, Inspection};
 use crate::patterns::neighbours::Upkeep;
 use crate::patterns::{
-    Backend, Canonical, Cost, Difference, Footprint, Gaps, Held, Pattern, Precision, Progress, Repeats, Stepper,
+    Backend, Canonical, Cost, Difference, Footprint, Gaps, Held, Pattern, Precision, Progress, Ranks, Repeats, Stepper,
     TimedBy, Unit,
 };
 use crate::settings::Settings;
@@ -45,6 +45,13 @@ pub enum Origin<'a> {
 pub trait Launch: Send + Sync {
     /// Runs it on the CPU, or on `device`.
     fn launch(self: Arc<Self>, device: Option<(Gpu, Unit)>, from: Origin) -> Result<Box<dyn Running>>;
+
+    /// Runs it from the start on several processes. Only the first gets the run, and the others return when that has ended.
+    fn launch_among(
+        self: Arc<Self>,
+        ranks: Arc<dyn Ranks>,
+        device: Option<(Gpu, Unit)>,
+    ) -> Result<Option<Box<dyn Running>>>;
 
     /// The work in a step, or in a whole run if the model finishes, and what it counts.
     fn work(&self) -> (u64, &'static str);
@@ -160,6 +167,18 @@ impl<M: Model> Launch for M {
             })?,
         };
         Ok(Box::new(Run { model: self, stepper, gpu: device.map(|(gpu, _)| gpu) }))
+    }
+
+    fn launch_among(
+        self: Arc<Self>,
+        ranks: Arc<dyn Ranks>,
+        device: Option<(Gpu, Unit)>,
+    ) -> Result<Option<Box<dyn Running>>> {
+        let whole = if ranks.rank() == 0 { self.pattern().footprint().state } else { 0 };
+        memory::admit("this scene", 2 * whole)?;
+        let gpu = device.as_ref().map(|(gpu, _)| gpu.clone());
+        let stepper = self.pattern().among(ranks, device, || self.start())?;
+        Ok(stepper.map(|stepper| Box::new(Run { model: self, stepper, gpu }) as Box<dyn Running>))
     }
 
     fn work(&self) -> (u64, &'static str) {

@@ -8,6 +8,7 @@ mod cost;
 pub mod edges;
 pub mod far;
 pub mod fields;
+pub mod flow;
 mod gaps;
 pub mod inspection;
 pub mod molecules;
@@ -21,6 +22,7 @@ pub mod transform;
 pub mod universe;
 
 use std::fmt;
+use std::sync::Arc;
 use std::time::Duration;
 
 use bytemuck::Pod;
@@ -29,7 +31,7 @@ pub use cost::{Cost, Footprint};
 pub use gaps::Gaps;
 use inspection::{Element, Inspection};
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::gpu::{Gpu, Probe, Tracer};
 
 /// The part of the machine that does the work.
@@ -154,6 +156,17 @@ pub trait Pattern: Clone + Send + Sync + 'static {
     fn upload(&self, gpu: &Gpu, state: &Self::State) -> Result<Self::Resident>;
     fn download(gpu: &Gpu, resident: &Self::Resident) -> Result<Self::State>;
 
+    /// Shares a run among processes, each on its own `device` or CPU. The first of them makes the start, and gets the stepper.
+    /// Any other does its part until that is dropped.
+    fn among(
+        &self,
+        _ranks: Arc<dyn Ranks>,
+        _device: Option<(Gpu, Unit)>,
+        _start: impl FnOnce() -> Self::State,
+    ) -> Result<Option<Box<dyn Stepper<Self>>>> {
+        Err(Error::Input("only the model `fluid` can be split among processes".into()))
+    }
+
     /// Whether a state that another rule left in GPU memory can be stepped where it is.
     fn adopts(&self, _resident: &Self::Resident) -> bool {
         true
@@ -190,6 +203,15 @@ pub trait Pattern: Clone + Send + Sync + 'static {
     /// What the reference makes of the findings of [`Stepper::inspect`].
     #[cfg(test)]
     fn expected_findings(&self, state: &Self::State, element: Element, backend: Backend) -> Vec<f64>;
+}
+
+/// The processes that share one run. Messages from one to another arrive in order, and a call may wait for the other side.
+pub trait Ranks: Send + Sync {
+    /// Of this process, from 0.
+    fn rank(&self) -> usize;
+    fn count(&self) -> usize;
+    fn send(&self, to: usize, bytes: &[u8]);
+    fn receive(&self, from: usize) -> Vec<u8>;
 }
 
 /// What a time or an energy is given for.

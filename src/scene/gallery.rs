@@ -10,7 +10,7 @@ pub struct Lesson {
     pub scenes: &'static [&'static str],
 }
 
-pub static LESSONS: [Lesson; 6] = [
+pub static LESSONS: [Lesson; 7] = [
     Lesson {
         title: "Lattice neighbourhoods",
         scenes: &[
@@ -28,6 +28,7 @@ pub static LESSONS: [Lesson; 6] = [
         scenes: &["wavefront", "small-world", "roads", "islands", "outbreak", "synchrony", "hubs", "communities"],
     },
     Lesson { title: "Part lattice, part free space", scenes: &["wildfire", "lamps", "water", "brine"] },
+    Lesson { title: "Magnetised fluids", scenes: &["billows", "orszag-tang", "blast", "jet", "torus"] },
     Lesson { title: "Your own formulas", scenes: &["equations", "pairs", "network"] },
 ];
 

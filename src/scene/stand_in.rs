@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::settings::{Holds, Key};
 
 /// The keys that a kernel is compiled for. Those that hold floats are uniforms instead.
-const SHAPING: [&str; 17] = [
+const SHAPING: [&str; 18] = [
     "model.rule",
     "model.radius",
     "model.rings",
@@ -18,6 +18,7 @@ const SHAPING: [&str; 17] = [
     "model.convolution",
     "model.nearest",
     "model.thermostat",
+    "model.relativity",
     "world.boundary",
     "world.skip_empty",
     "world.dimensions",

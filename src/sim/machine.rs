@@ -38,6 +38,11 @@ impl Machine {
         (self.options.adapter.is_none() && next.gpu().is_ok()).then_some(next)
     }
 
+    /// The same machine, as the process of this number among those on it. Each gets an adapter of its own while they last.
+    pub(crate) fn taking_turn(self, turn: usize) -> Self {
+        Self { options: GpuOptions { turn, ..self.options.clone() }, ..self.reopened() }
+    }
+
     /// The same machine, with `rt` held to one tracer.
     pub(crate) fn with_tracer(&self, tracer: Option<Tracer>) -> Self {
         Self { tracer, ..self.clone() }

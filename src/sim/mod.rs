@@ -8,6 +8,7 @@ mod pacer;
 mod save;
 pub(crate) mod trust;
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 #[cfg(test)]
@@ -19,7 +20,7 @@ use crate::error::{Error, Result};
 use crate::gpu::{Probe, Tracer};
 use crate::models::{Kept, Observables, Origin, Running, Touch};
 use crate::patterns::inspection::{Element, Inspection};
-use crate::patterns::{Backend, Gaps, Progress};
+use crate::patterns::{Backend, Gaps, Progress, Ranks};
 use crate::scene::{Loaded, Scene};
 use crate::settings::{EDIT, Key};
 use crate::views::Picture;
@@ -105,6 +106,29 @@ impl Simulation {
     pub(crate) fn launch(scene: Scene, loaded: Loaded, machine: Machine, backend: Backend) -> Result<Self> {
         let running = loaded.model.clone().launch(machine.device(backend)?, Origin::Start)?;
         Ok(Self { step: scene.first_step(), finished: false, machine, scene, loaded, running, backend })
+    }
+
+    /// Starts a run that several processes share. Only the first gets it, and the others return when it has been dropped.
+    pub(crate) fn among(
+        ranks: Arc<dyn Ranks>,
+        scene: Scene,
+        machine: Machine,
+        backend: Backend,
+    ) -> Result<Option<Self>> {
+        let loaded = scene.load()?;
+        if backend != Backend::Cpu && loaded.model.has_form(backend) {
+            machine.check(&scene.stand_in(&loaded, !machine.gpu()?.caps.software())?, backend)?;
+        }
+        let running = loaded.model.clone().launch_among(ranks, machine.device(backend)?)?;
+        Ok(running.map(|running| Self {
+            step: scene.first_step(),
+            finished: false,
+            machine,
+            scene,
+            loaded,
+            running,
+            backend,
+        }))
     }
 
     /// The scene, with any edits.
@@ -209,9 +233,13 @@ impl Simulation {
         Ok(())
     }
 
-    /// The steps from here to the first at which the simulated time has reached `time`.
+    /// The steps from here to the first at which the simulated time has reached `time`. A model that chooses its own steps
+    /// cannot say, and finishes there instead, unless the backend is switched first.
     pub(crate) fn steps_until(&mut self, time: f64) -> Result<u64> {
         let Some(dt) = self.loaded.model.time_step().filter(|&dt| dt > 0.0) else {
+            if self.running.touch(&Touch::StopAt(time), self.step)? {
+                return Ok(u64::MAX);
+            }
             return Err(Error::Input(format!("`{}` has steps but no time: give --steps", self.scene.model())));
         };
         let reported = self.observables()?.get("time").and_then(serde_json::Value::as_f64);

@@ -9,6 +9,7 @@ use crate::measure::company::Alone;
 use crate::measure::energy::Meter;
 use crate::patterns::edges::Vertices;
 use crate::patterns::far::Bodies;
+use crate::patterns::flow::{Gas, planes};
 use crate::patterns::molecules::Conformation;
 use crate::patterns::neighbours::Particles;
 use crate::patterns::order::Column;
@@ -146,6 +147,26 @@ fn wrong_molecules_are_caught() {
     ];
     catches(&scene("water", &["start.cells=2"]), 5, &faults);
     catches(&scene("folding", &["start.residues=6"]), 5, &faults);
+}
+
+#[test]
+fn wrong_gas_is_caught() {
+    let change = |plane: usize, factor: f32| {
+        move |gas: &mut Gas| {
+            gas.values.chunks_mut(24 * 22).nth(plane).unwrap().iter_mut().for_each(|value| *value *= factor)
+        }
+    };
+    let faults: [Fault<Gas>; 7] = [
+        ("momentum", &change(planes::MOMENTUM + 1, 1.001)),
+        ("pressure", &change(planes::PRESSURE, 1.002)),
+        ("faces", &change(planes::FACES, 1.002)),
+        ("NaN", &change(planes::FIELD, f32::NAN)),
+        ("time", &|gas| gas.clock.time *= 1.001),
+        ("next step too long", &|gas| gas.clock.rate *= 0.9),
+        ("next step too short", &|gas| gas.clock.rate *= 1.1),
+    ];
+    catches(&scene("orszag-tang", &["world.size=[20,18]"]), 5, &faults);
+    catches(&scene("torus", &["world.size=[20,18]"]), 5, &faults);
 }
 
 #[test]

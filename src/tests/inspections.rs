@@ -84,6 +84,11 @@ fn particles() {
 }
 
 #[test]
+fn fluids() {
+    shows_the_truth("orszag-tang", &["world.size=[24,19]"], 3, &cells([[0, 0], [14, 3], [23, 18]]), 1e-3);
+}
+
+#[test]
 fn bodies() {
     shows_the_truth("collision", &["start.count=3000"], 1, &[0, 1500, 2999].map(Element::Index), 5e-3);
 }

@@ -5,6 +5,7 @@ mod arrays;
 mod checks;
 mod fields;
 mod files;
+mod fluids;
 mod golly;
 mod graphs;
 mod inspections;
@@ -57,8 +58,8 @@ fn variants_for(scene: &Scene) -> Vec<(Backend, Machine)> {
 
 fn has_form(scene: &Scene, backend: Backend) -> bool {
     match backend {
-        Backend::Rt => !["sum", "scan"].contains(&scene.model()),
-        Backend::Hybrid => !["sum", "scan", "min-max", "sort"].contains(&scene.model()),
+        Backend::Rt => !["sum", "scan", "fluid"].contains(&scene.model()),
+        Backend::Hybrid => !["sum", "scan", "min-max", "sort", "fluid"].contains(&scene.model()),
         _ => true,
     }
 }

@@ -38,6 +38,8 @@ fn scenes() -> Vec<Scene> {
         scene("melt", &["start.cells=3", "view.overlay=true", "view.trails=true"]),
         scene("brine", &["start.cells=2", "start.crystal=2", "start.minimise=0"]),
         scene("folding", &["start.residues=4"]),
+        scene("orszag-tang", &["world.size=20"]),
+        scene("torus", &["world.size=20"]),
         scene("starlings", &["start.count=99"]),
         scene("tumbler", &["start.count=99"]),
         scene("cells", &["start.count=999"]),

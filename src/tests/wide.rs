@@ -57,6 +57,12 @@ fn fields() {
 
 #[test]
 #[ignore = "needs a pose"]
+fn fluids() {
+    conforms_on(Backend::multiplies, "orszag-tang", &["world.size=[150,1]"], 1);
+}
+
+#[test]
+#[ignore = "needs a pose"]
 fn particles() {
     conforms("melt", &["start.cells=6"], 10);
     conforms("starlings", &["start.count=700"], 1);

@@ -258,7 +258,7 @@ impl View for BallsAndSticks {
         self.spheres.tools()
     }
 
-    fn has_depth(&self) -> bool {
+    fn has_depth(&self, _: &Settings) -> bool {
         true
     }
 }

@@ -51,7 +51,7 @@ pub struct Field {
 
 /// `names` are those of the first fields, which may be shown.
 pub fn of_fields(fields: DeviceFields, names: Arc<[String]>, colouring: Colouring) -> Picture {
-    let field = Field { fields, names, colouring };
+    let field = Field::new(fields, names, colouring);
     if field.fields.size()[2] > 1 { Arc::new(Volume(field)) } else { Arc::new(field) }
 }
 
@@ -92,13 +92,16 @@ struct Shown {
 #[cfg(test)]
 crate::gpu::shared::shared!(shown_matches_wgsl: Shown as Shown in "views/field" { extent });
 
-struct KeptRange(Array);
+pub(super) struct KeptRange(pub Array);
+
+/// What the picture of a flat lattice spans, in cells.
+pub(super) fn extent([width, height, _]: [u32; 3]) -> UVec2 {
+    UVec2::new(width, if height == 1 { width.div_ceil(2) } else { height })
+}
 
 impl Field {
-    /// What the picture spans, in cells.
-    fn extent(&self) -> UVec2 {
-        let [width, height, _] = self.fields.size();
-        UVec2::new(width, if height == 1 { width.div_ceil(2) } else { height })
+    pub(super) fn new(fields: DeviceFields, names: Arc<[String]>, colouring: Colouring) -> Self {
+        Self { fields, names, colouring }
     }
 
     fn is_mixture(&self) -> bool {
@@ -130,7 +133,7 @@ impl Field {
 
 impl View for Field {
     fn draw(&self, drawing: &mut Drawing) -> Result<Shader> {
-        let extent = self.extent().as_vec2();
+        let extent = extent(self.fields.size()).as_vec2();
         drawing.look_down(&drawing.camera.flat(extent, drawing.pixels(), 1.0));
         let range = drawing.take_kept().map_or_else(|| range_table(drawing), |KeptRange(range)| Ok(range))?;
         let shader = self.attach(drawing.shader("field", &Shown { extent })?, drawing, &range)?;
@@ -148,6 +151,6 @@ impl View for Field {
     }
 
     fn tools(&self) -> Tools<'_> {
-        Tools::FieldBrush { size: self.extent().into(), names: &self.names }
+        Tools::FieldBrush { size: extent(self.fields.size()).into(), names: &self.names }
     }
 }

@@ -8,6 +8,7 @@ mod bars;
 mod camera;
 mod column;
 mod field;
+mod fluid;
 mod land;
 mod lattice;
 mod network;
@@ -26,6 +27,7 @@ pub use bars::{Bars, Marks};
 pub use camera::{Camera, Flat, ORBIT, PAN, ZOOM};
 pub use column::Column;
 pub use field::{Colouring, FIELD, RANGE, fixed_range, of_fields, shown_field};
+pub use fluid::{CAMERA, EXPOSURE, FIELD_LINES, Fluid, LOGARITHM, QUANTITY};
 pub use land::{Land, Scenery};
 pub use lattice::Lattice;
 pub use network::{Names, NodeFields, Nodes};
@@ -62,7 +64,7 @@ pub trait View: Send + Sync {
     }
 
     /// Whether dragging turns it.
-    fn has_depth(&self) -> bool {
+    fn has_depth(&self, _: &Settings) -> bool {
         false
     }
 
@@ -99,7 +101,7 @@ pub enum Tools<'a> {
         size: [u32; 2],
         scenery: Option<Scenery>,
     },
-    /// Paints one of these fields on a lattice of this size.
+    /// Paints one of these fields on a lattice of this size. With no fields to paint, it stirs.
     FieldBrush {
         size: [u32; 2],
         names: &'a [String],

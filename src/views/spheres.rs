@@ -226,7 +226,7 @@ impl View for Spheres {
         Tools::Hand(self)
     }
 
-    fn has_depth(&self) -> bool {
+    fn has_depth(&self, _: &Settings) -> bool {
         self.particles.space.dimensions == 3
     }
 }

@@ -52,7 +52,7 @@ impl View for Stars {
         Tools::PickBody
     }
 
-    fn has_depth(&self) -> bool {
+    fn has_depth(&self, _: &Settings) -> bool {
         true
     }
 

@@ -105,7 +105,7 @@ impl View for Volume {
         Tools::SliceBrush { size: self.0.fields.size(), names: &self.0.names }
     }
 
-    fn has_depth(&self) -> bool {
+    fn has_depth(&self, _: &Settings) -> bool {
         true
     }
 }

@@ -4,6 +4,8 @@
 mod common;
 #[cfg(target_os = "linux")]
 mod keeping;
+#[cfg(feature = "mpi")]
+mod processes;
 
 use std::process::{Command, Output};
 
@@ -31,6 +33,13 @@ fn run_reports_the_same_state_however_it_switches() {
     for field in ["observables", "state_hash", "step"] {
         assert_eq!(alone[field], switched[field]);
     }
+}
+
+#[test]
+fn a_fluid_ends_on_the_time_that_is_asked_for_however_it_switches() {
+    let list = Vec::from_iter(backends().into_iter().filter(|name| ["cpu", "gpu"].contains(&&**name))).join(",");
+    let run = report(&format!("run orszag-tang --set world.size=[24,19] --until 3 --backend {list} --switch-every 2"));
+    assert_eq!(run["observables"]["time"], 3.0);
 }
 
 #[test]

@@ -29,8 +29,9 @@ var<storage, read> rule_table: array<f32>;
 
 {{ parameters }}
 
+// An index is whole, so adding 2²³ leaves it in the low bits. A conversion would take as long as eight additions.
 fn read_array(array_number: u32, at: vec2<f32>) -> f32 {
-    return rule_table[u32(at.x)];
+    return rule_table[bitcast<u32>(at.x + 8388608.0) - 0x4b000000u];
 }
 
 // The force on the particle, and the pair's energy.

@@ -96,7 +96,6 @@ fn end_list() {
 var<private> pending: vec4<u32>;
 // Runs that have been found and not yet written. Written all at once, they keep the lanes in step, so that each store
 // fills whole lines of memory.
-const RUNS = 24u;
 var<private> runs: array<vec2<u32>, RUNS>;
 var<private> run_count: u32;
 
@@ -142,9 +141,10 @@ fn append_run(first: u32, found: u32, image: vec3<f32>) {
     if kept != 0u {
         runs[run_count] = vec2(first, kept);
         run_count++;
-        if run_count == RUNS {
-            write_runs();
-        }
+    }
+    // A lane that wrote alone would hold up all the others.
+    if subgroupAny(run_count == RUNS) {
+        write_runs();
     }
 }
 

@@ -14,7 +14,7 @@ var<immediate> clock: Clock;
 {{ parameters }}
 
 fn read_array(channel: u32, at: vec2<f32>) -> f32 {
-    return cell(vec2<i32>(at))[channel];
+    return cell(vec2<i32>(floor(at)))[channel];
 }
 
 fn steer(mover: Mover, id: u32) -> Mover {

@@ -7,7 +7,8 @@ use super::toolbar;
 use crate::app::theme;
 use crate::app::worker::{Command, Worker};
 use crate::models::{Touch, WIND_DIRECTION};
-use crate::views::{Flat, Scenery};
+use crate::settings::Settings;
+use crate::views::{Flat, Scenery, shown_field};
 
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
 enum Tool {
@@ -35,12 +36,26 @@ pub fn value_box(value: &mut f32) -> DragValue<'_> {
     DragValue::new(value).speed(0.01).range(-1e30..=1e30)
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Medium {
+    Cells,
+    /// One of the user's fields.
+    Field(usize),
+    /// It is stirred rather than painted.
+    Fluid,
+}
+
+impl Medium {
+    pub fn of_fields(names: &[String], settings: &Settings) -> Self {
+        if names.is_empty() { Self::Fluid } else { Self::Field(shown_field(names, settings)) }
+    }
+}
+
 /// What is being painted on.
 #[derive(Clone, Copy)]
 pub struct Canvas {
     pub scenery: Option<Scenery>,
-    /// Which of the user's fields, if the model has any.
-    pub field: Option<usize>,
+    pub medium: Medium,
     /// In a world with depth, how far through it, from 0 to 1.
     pub slice: f32,
     pub onto_lattice: glam::Affine2,
@@ -102,7 +117,10 @@ impl Brush {
                 Command::Edit(&WIND_DIRECTION.key, f64::from(-(to - start).to_angle().to_degrees().round()).into())
             }
             _ if !moved => return,
-            tool if let Some(field) = canvas.field => {
+            _ if canvas.medium == Medium::Fluid => {
+                Command::Touch(Touch::Drag { from, to, radius: self.radius, slice: canvas.slice })
+            }
+            tool if let Medium::Field(field) = canvas.medium => {
                 let value = if tool == Tool::Erase { 0.0 } else { self.value };
                 Command::Touch(Touch::Paint { from, to, radius: self.radius, slice: canvas.slice, field, value })
             }
@@ -117,14 +135,15 @@ impl Brush {
         self.last = now;
     }
 
-    fn toolbar(&mut self, ui: &Ui, corner: Pos2, Canvas { scenery, field, .. }: Canvas) {
+    fn toolbar(&mut self, ui: &Ui, corner: Pos2, Canvas { scenery, medium, .. }: Canvas) {
         let (paint, more): (_, &[_]) = match scenery {
             None => ("Paint", &[]),
             Some(Scenery::Fire { .. }) => ("Light", &[(Tool::Wall, "Firebreak", Key::W), (Tool::Wind, "Wind", Key::T)]),
             Some(Scenery::Lamps { .. }) => ("Sow", &[(Tool::Wall, "Wall", Key::W), (Tool::Carry, "Lamp", Key::T)]),
         };
         let tools = [(Tool::Move, "Move", Key::M), (Tool::Paint, paint, Key::B), (Tool::Erase, "Erase", Key::E)];
-        let tools = [&tools, more].concat();
+        let stirring = [tools[0], (Tool::Paint, "Stir", Key::B)];
+        let tools = if medium == Medium::Fluid { stirring.into() } else { [&tools, more].concat() };
         if !tools.iter().any(|tool| tool.0 == self.tool) {
             self.tool = Tool::Move;
         }
@@ -137,7 +156,7 @@ impl Brush {
             if tool.has_radius() {
                 ui.add(Slider::new(&mut self.radius, 0.5..=128.0).logarithmic(true).max_decimals(1).prefix("radius "));
             }
-            if tool == Tool::Paint && field.is_some() {
+            if tool == Tool::Paint && matches!(medium, Medium::Field(_)) {
                 ui.add(value_box(&mut self.value).prefix("value "));
             }
         });

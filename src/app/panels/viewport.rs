@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use egui::{Align2, Area, Color32, Id, PointerButton, Pos2, Rect, Response, Sense, TextureId, Ui, pos2, vec2};
 use glam::{Affine2, UVec2, Vec2};
 
-use super::brush::{Brush, Canvas};
+use super::brush::{Brush, Canvas, Medium};
 use super::hand::Hand;
 use super::pointer::Pointer;
 use super::{how, legend};
@@ -15,7 +15,7 @@ use crate::error::Result;
 use crate::models::Touch;
 use crate::patterns::inspection::Element;
 use crate::scene::Loaded;
-use crate::views::{self, Camera, Flat, Picture, Renderer, Tools, shown_field};
+use crate::views::{self, Camera, Flat, Picture, Renderer, Tools};
 
 /// News shows for this long, and for longer by each of its letters.
 const NEWS_TIME: Duration = Duration::from_secs(3);
@@ -73,7 +73,7 @@ impl Viewport {
         }
         if let Some(picture) = &status.picture {
             let selects = matches!(tools, Tools::Array { takes_range: true, .. });
-            self.steer(ui, &response, picture.has_depth() && !painting, painting || selects);
+            self.steer(ui, &response, picture.has_depth(&status.loaded.settings) && !painting, painting || selects);
             let pixels = (rect.size() * ui.pixels_per_point()).round();
             match self.draw(picture, [pixels.x as u32, pixels.y as u32], status, painter) {
                 Ok(texture) => {
@@ -178,18 +178,18 @@ impl Viewport {
                     ui,
                     response,
                     &view,
-                    Canvas { scenery, field: None, slice: 0.0, onto_lattice: onto_lattice(status) },
+                    Canvas { scenery, medium: Medium::Cells, slice: 0.0, onto_lattice: onto_lattice(status) },
                     worker,
                 );
             }
             Tools::FieldBrush { size, names } => {
                 let view = self.camera.flat(UVec2::from(size).as_vec2(), points, 1.0);
-                let field = Some(shown_field(names, &status.loaded.settings));
+                let medium = Medium::of_fields(names, &status.loaded.settings);
                 self.brush.show(
                     ui,
                     response,
                     &view,
-                    Canvas { scenery: None, field, slice: 0.0, onto_lattice: Affine2::IDENTITY },
+                    Canvas { scenery: None, medium, slice: 0.0, onto_lattice: Affine2::IDENTITY },
                     worker,
                 );
             }
@@ -198,9 +198,9 @@ impl Viewport {
                 let pointer =
                     response.interact_pointer_pos().or(response.hover_pos()).unwrap_or(rect.center()) - rect.center();
                 let view = views::view_of_slice(&self.camera, size, settings, points, Vec2::new(pointer.x, pointer.y));
-                let field = Some(shown_field(names, settings));
+                let medium = Medium::of_fields(names, settings);
                 let canvas =
-                    Canvas { scenery: None, field, slice: views::slice(settings), onto_lattice: Affine2::IDENTITY };
+                    Canvas { scenery: None, medium, slice: views::slice(settings), onto_lattice: Affine2::IDENTITY };
                 self.brush.show(ui, response, &view, canvas, worker);
             }
             Tools::Hand(spheres) => self.hand.show(ui, response, spheres, &self.camera, renderer, worker),

@@ -16,14 +16,14 @@ use crate::settings::{Holds, Setting, Settings, keys};
 use crate::views::{self, Colouring, FIELD, LEVEL, OPACITY, Picture, RANGE, SLICE};
 
 const NUMBERS: Setting<String> = cellular::NUMBERS.default("split");
-pub(super) const SIZE: Setting<Vec<u32>> = cellular::SIDES
+pub const SIZE: Setting<Vec<u32>> = cellular::SIDES
     .explained("Width and height in cells, and perhaps depth.")
     .default_list("256")
     .preferring("the file's");
-const SPACING: Setting<Vec<f64>> =
+pub const SPACING: Setting<Vec<f64>> =
     Setting::holding("world.spacing", Holds::Axes(&Holds::Number(1e-12, 1e12)), "The side of a cell.")
         .default_list("1");
-const ORIGIN: Setting<Vec<f64>> = Setting::holding(
+pub const ORIGIN: Setting<Vec<f64>> = Setting::holding(
     "world.origin",
     Holds::Axes(&Holds::Number(-1e18, 1e18)),
     "The lowest corner. A cell lies at the origin + (index + ½) × the spacing.",
@@ -70,7 +70,7 @@ pub const KIND: Kind = Kind {
 
 struct Equations(Written);
 
-fn per_axis(settings: &mut Settings, key: &Setting<Vec<f64>>, is_deep: bool) -> Result<[f64; 3]> {
+pub fn per_axis(settings: &mut Settings, key: &Setting<Vec<f64>>, is_deep: bool) -> Result<[f64; 3]> {
     match (&settings.get(key)?[..], is_deep) {
         (&[all], _) => Ok([all; 3]),
         (&[x, y], false) => Ok([x, y, x]),

@@ -2,12 +2,14 @@
 
 pub mod equations;
 mod kernels;
+mod profiles;
 mod ready;
 mod start;
 mod system;
 mod tracer;
 
 pub use kernels::LONGEST_DEEP_RADIUS;
+pub use profiles::Profiles;
 pub use start::Given;
 pub use system::{DT, METHOD, RATES, START_FIELDS, Setup, UPDATES, Written};
 pub use tracer::Tracer;

@@ -67,6 +67,13 @@ impl DeviceFields {
         Ok(Self { values, layout, lattice: gpu.uniform("lattice", &layout.uniform())?, clock: state.clock })
     }
 
+    /// So many fields of zeros, without margins.
+    pub fn blank(gpu: &Gpu, size: [u32; 3], count: usize) -> Result<Self> {
+        let layout = Layout::new(size, glam::IVec3::ZERO);
+        let values = gpu.array::<[f32; 4]>("fields", count * layout.plane() / 4)?;
+        Ok(Self { values, layout, lattice: gpu.uniform("lattice", &layout.uniform())?, clock: Clock::default() })
+    }
+
     pub(super) fn download(&self, gpu: &Gpu) -> Result<Fields> {
         let mut plane = vec![0.0; self.layout.plane()];
         let fields = self.values.bytes() as usize / size_of_val(&plane[..]);
@@ -85,6 +92,11 @@ impl DeviceFields {
     /// The distance from a field's values to the next field's. On a graph, a field's first value is that of node 0.
     pub fn stride(&self) -> usize {
         self.layout.plane()
+    }
+
+    /// The distance from a row to the next.
+    pub fn pitch(&self) -> usize {
+        self.layout.pitch()
     }
 
     /// Binds what `patterns/fields/lattice.wgsl` declares.

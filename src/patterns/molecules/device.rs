@@ -22,6 +22,11 @@ use crate::patterns::{Held, Progress, Stepper, Unit};
 /// The slot of a measurement, which no flag makes void.
 const MEASURING: u32 = u32::MAX;
 
+/// The invocations that share an atom's list. Few atoms need more of them to fill a GPU.
+fn list_parts(atoms: u32) -> u32 {
+    tuned("list_parts", if atoms < 100_000 { 8 } else { 5 })
+}
+
 fn cluster_threads() -> u32 {
     tuned("cluster_threads", 64)
 }
@@ -97,7 +102,7 @@ impl Kernels {
             Ok(Side {
                 terms: shader("terms", side).sharing(&operators.of_terms).kernel("add_terms")?,
                 spread: operators.transform.as_ref().map(|_| spread()).transpose()?,
-                near: shader("near", side).define("PARTS", tuned("list_parts", 5)).kernel("add_pairs")?,
+                near: shader("near", side).define("PARTS", list_parts(operators.atoms)).kernel("add_pairs")?,
                 step: shader("step", side).define("THREADS", cluster_threads()).kernel("take_step")?,
                 measure: shader("measure", side).define("THREADS", cluster_threads()).kernel("measure")?,
             })

@@ -65,8 +65,8 @@ fn polynomial<T: Real>(coefficients: &[f32; COEFFICIENTS], x: T) -> T {
 }
 
 impl Near {
-    /// The entries of a table whose places f32 can count.
-    const MOST_ENTRIES: usize = 1 << 24;
+    /// The entries of a table whose places a kernel can find from an f32.
+    const MOST_ENTRIES: usize = 1 << 23;
 
     /// `coefficients` gives c12 and c6 for two of so many `types`. None if there are too many kinds.
     pub fn new(kinds: Vec<Kind>, types: usize, coefficients: impl Fn(usize, usize) -> [f64; 2]) -> Option<Self> {

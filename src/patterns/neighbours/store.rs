@@ -17,6 +17,9 @@ use crate::gpu::{Array, Gpu, Kernel, Number, Pass, Shader, Stage, tuned};
 
 /// Lists are interleaved in groups of this many particles, and so many make a tile.
 pub const GROUP: u32 = 32;
+/// The runs of neighbours that a search holds back before it writes them: for a list up to this capacity, and for a longer one.
+const LONG_LIST: u32 = 256;
+const RUNS: [u32; 2] = [24, 80];
 
 /// One backend's way to fill the lists from the sorted particles.
 pub trait Search: Send {
@@ -271,7 +274,9 @@ impl Store {
         }
         self.uniform.write(&self.gpu, 0, &[self.world])?;
         let lists = self.gpu.array::<[u32; 4]>("neighbour lists", entries as usize / 4)?;
-        let with_lists = |name: &str, side| self.shader(name, side).bind("lists", &lists).trusted();
+        let runs = tuned("list_runs", RUNS[usize::from(self.world.capacity > LONG_LIST)]);
+        let with_lists =
+            |name: &str, side| self.shader(name, side).bind("lists", &lists).define("RUNS", runs).trusted();
         let shader = |name: &str, side| with_lists(&format!("patterns/neighbours/{name}"), side);
         let sort = shader("sort", 0).stage(Stage::Sort);
         Ok(Kernels {
