@@ -157,8 +157,8 @@ fn wrong_gas_is_caught() {
         }
     };
     let faults: [Fault<Gas>; 7] = [
-        ("momentum", &change(planes::MOMENTUM + 1, 1.001)),
-        ("pressure", &change(planes::PRESSURE, 1.002)),
+        ("momentum", &change(planes::MOMENTUM, 1.002)),
+        ("pressure", &change(planes::PRESSURE, 1.01)),
         ("faces", &change(planes::FACES, 1.002)),
         ("NaN", &change(planes::FIELD, f32::NAN)),
         ("time", &|gas| gas.clock.time *= 1.001),

@@ -114,6 +114,15 @@ fn a_cluster_in_a_vacuum_outgrows_the_first_lists() {
 }
 
 #[test]
+fn rays_are_cast_again_for_tiles_that_found_no_room() {
+    let machine = super::MACHINE.with_tracer(Some(crate::gpu::Tracer::Compute));
+    let cramped = machine.with_corrupt_kernels("const MOST_TRIES = 32u;", "const MOST_TRIES = 1u;");
+    let mut simulation =
+        Simulation::new(scene("melt", &["start.cells=8", "model.cutoff=5"]), cramped, Some(Backend::Hybrid)).unwrap();
+    assert!(simulation.advance_checked(1).unwrap().passes());
+}
+
+#[test]
 fn flat_worlds() {
     conforms("starlings", &["world.size=[40,25]", "start.count=300", "model.nearest=3"], 3);
     for mut simulation in conforms("tumbler", &["world.dimensions=2", "start.count=300"], 12) {

@@ -93,7 +93,7 @@ struct Style {
 }
 
 #[cfg(test)]
-crate::gpu::shared::shared!(style_matches_wgsl: Style as Style in "views/skeleton" {
+crate::gpu::shared::shared!(style_matches_wgsl: Style as Style in "views/capsule" {
     period, water, tilt, atom_size, bonds, ribs
 });
 

@@ -1,4 +1,5 @@
 // Strikes a particle's excluded partners from its list, four at a time. The particle itself takes their places.
+// The search has left out the first four.
 #include "patterns/neighbours/world.wgsl"
 
 var<storage, read_write> lists: array<vec4<u32>>;
@@ -16,7 +17,7 @@ fn strike(thread: Thread) {
     }
     let quads = min(lengths[own], world.capacity) / 4u;
     let end = exclusion_starts[ids[own] + 1u];
-    for (var first = exclusion_starts[ids[own]]; first < end; first += 4u) {
+    for (var first = exclusion_starts[ids[own]] + 4u; first < end; first += 4u) {
 #for k in range(4)
         let partner{{ k }} = vec4(places[excluded[min(first + {{ k }}u, end - 1u)]]);
 #endfor

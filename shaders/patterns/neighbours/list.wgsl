@@ -15,6 +15,15 @@ var<private> anchor: vec3<f32>;
 var<private> reach: f32;
 var<private> listed: u32;
 
+#if excludes
+var<storage, read> ids: array<u32>;
+var<storage, read> places: array<u32>;
+var<storage, read> exclusion_starts: array<u32>;
+var<storage, read> excluded: array<u32>;
+// Its first four excluded partners, or else itself. `exclude.wgsl` strikes any others from the finished list.
+var<private> shunned: vec4<u32>;
+#endif
+
 // Whether the image of a particle that lies `image` spans away is its nearest.
 fn is_nearest_image(other: u32, image: vec3<f32>) -> bool {
 #if narrow and tilted
@@ -30,6 +39,15 @@ fn begin_list(particle: u32) {
     own = particle;
     anchor = anchors[particle].xyz;
     reach = world.reach + anchors[particle].w;
+#if excludes
+    shunned = vec4(particle);
+    let first = exclusion_starts[ids[particle]];
+#for k in range(4)
+    if first + {{ k }}u < exclusion_starts[ids[particle] + 1u] {
+        shunned[{{ k }}] = places[excluded[first + {{ k }}u]];
+    }
+#endfor
+#endif
     clear_list();
 }
 
@@ -112,7 +130,7 @@ fn push(entry: u32) {
 }
 
 fn append(other: u32, image: vec3<f32>) {
-    if other != own && is_nearest_image(other, image) {
+    if other != own{{ " && all(vec4(other) != shunned)" if excludes else "" }} && is_nearest_image(other, image) {
         push(other);
     }
 }
@@ -133,6 +151,10 @@ fn write_runs() {
 // Appends the particles that follow `first` by the places of the set bits.
 fn append_run(first: u32, found: u32, image: vec3<f32>) {
     var kept = found & ~select(0u, 1u << ((own - first) % 32u), own - first < 32u);
+#if excludes
+    let bits = select(vec4(0u), vec4(1u) << ((shunned - first) % 32u), shunned - first < vec4(32u));
+    kept &= ~(bits.x | bits.y | bits.z | bits.w);
+#endif
 #if narrow
     for (var left = kept; left != 0u; left &= left - 1u) {
         kept ^= u32(!is_nearest_image(first + firstTrailingBit(left), image)) << firstTrailingBit(left);

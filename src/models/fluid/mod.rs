@@ -18,7 +18,7 @@ use relativistic::Relativistic;
 use start::{Conditions, Given};
 
 use super::written::equations::{ORIGIN, SIZE, SPACING, per_axis};
-use super::{Input, Kind, Launch, Model, Observables, Omissions, SEED, Start, Touch, cellular, observables};
+use super::{Flaw, Input, Kind, Launch, Model, Observables, Omissions, SEED, Start, Touch, cellular, observables};
 use crate::error::Result;
 use crate::formats::{Data, NamedArray};
 use crate::formula::Formula;
@@ -191,6 +191,10 @@ impl Model for Magnetofluid {
 
     fn omissions(&self, _: &str, _: Option<&Data>) -> Omissions {
         Omissions::default()
+    }
+
+    fn proofread(&self, settings: &Settings) -> Option<Flaw> {
+        start::proofread(settings, &self.flow.grid)
     }
 
     fn touch(&self, touch: &Touch, _: u64) -> Result<Option<Edit>> {

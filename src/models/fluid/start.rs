@@ -10,9 +10,10 @@ use crate::error::{Error, Result};
 use crate::formats::{Data, NamedArray, Numbers};
 use crate::models::arrays::Planes;
 use crate::models::written::Profiles;
-use crate::models::{Input, Start, cellular};
-use crate::patterns::flow::{Flow, Gas, Geometry, Grid, planes};
+use crate::models::{Flaw, Input, Start, cellular};
+use crate::patterns::flow::{Edge, Flow, Gas, Geometry, Grid, planes};
 use crate::patterns::taps::offsets_between;
+use crate::settings::Settings;
 
 /// The primitive variables in the order of their planes, and then the vector potential.
 pub const NAMES: [&str; 11] = ["density", "vx", "vy", "vz", "pressure", "bx", "by", "bz", "ax", "ay", "az"];
@@ -20,8 +21,9 @@ const POTENTIAL: usize = 8;
 /// The arrays that let a run go on with no divergence.
 const FACES: [&str; 3] = ["face_bx", "face_by", "face_bz"];
 const COORDINATES: [&str; 2] = ["radius", "angle"];
-/// The most cells at which formulas are tried when a scene loads.
+/// The most cells at which formulas are tried when a scene loads. They lie this prime apart, which is in step with no row.
 const TRIED: usize = 1 << 14;
+const SCATTERING: u64 = 2_654_435_761;
 
 /// The arrays of a file.
 pub struct Given {
@@ -105,7 +107,7 @@ impl Recipe {
         {
             return arrays[place].at(element_of(cell, self.grid.faces(axis).as_ivec3()));
         }
-        let wraps = self.grid.edges[axis][0] == crate::patterns::flow::Edge::Periodic;
+        let wraps = self.grid.edges[axis][0] == Edge::Periodic;
         let beside = |cell: IVec3| {
             self.array(name, if wraps { cell } else { cell.clamp(IVec3::ZERO, self.grid.size.as_ivec3() - 1) })
         };
@@ -169,9 +171,10 @@ pub fn from_fields(input: &mut Input, flow: &Flow, given: Option<Given>, conditi
         }
     }
     let time = given.as_ref().map_or(0.0, |given| given.cells.time);
-    let stride = if given.is_some() { 1 } else { (grid.plane() / TRIED) | 1 };
+    let tried = if given.is_some() { grid.plane() } else { TRIED.min(grid.plane()) };
     let recipe = Recipe { grid, origin: conditions.origin, spacing, profiles, given, faces };
-    for cell in (0..grid.plane()).step_by(stride).map(|place| grid.cell_at(place)).filter(|&cell| grid.holds(cell)) {
+    let places = (0..tried as u64).map(|number| (number * SCATTERING % grid.plane() as u64) as usize);
+    for cell in places.map(|place| grid.cell_at(place)).filter(|&cell| grid.holds(cell)) {
         if let Some((name, cause)) = recipe.fault_at(cell, conditions.floors, conditions.has_speed_limit) {
             let cause = format!("`{}` {cause} at the cell {cell}", NAMES[name]);
             return Err(match recipe.given.as_ref().filter(|given| given.cells.get(name).is_some()) {
@@ -182,6 +185,10 @@ pub fn from_fields(input: &mut Input, flow: &Flow, given: Option<Given>, conditi
     }
     let flow = flow.clone();
     Ok(Box::new(move || flow.begin(time, |cell| recipe.centre(cell), |axis, cell| recipe.face(axis, cell))))
+}
+
+pub fn proofread(settings: &Settings, grid: &Grid) -> Option<Flaw> {
+    Profiles::proofread(settings, &FIELDS, &NAMES, &[1.0; 3][..if grid.has_axis(2) { 3 } else { 2 }])
 }
 
 pub fn arrays(flow: &Flow, gas: &Gas) -> Vec<NamedArray> {

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::{Library, Named, Traced, Tracer};
+use super::{Flaw, Library, Named, Traced, Tracer};
 use crate::error::Result;
 use crate::formula::text::suggestion;
 use crate::formula::{Builder, Program, no_arrays};
@@ -24,6 +24,10 @@ impl Profiles {
     /// `extent` is the world's length along each of its axes. A formula may use those before it.
     pub fn load(settings: &mut Settings, key: &Key, names: &[&str], extent: &[f64]) -> Result<Self> {
         Self::trace(settings, key, names, extent).map_err(|objection| objection.into_error(settings))
+    }
+
+    pub fn proofread(settings: &Settings, key: &Key, names: &[&str], extent: &[f64]) -> Option<Flaw> {
+        Self::trace(&mut settings.clone(), key, names, extent).err()?.flaw()
     }
 
     fn trace(settings: &mut Settings, key: &Key, names: &[&str], extent: &[f64]) -> Traced<Self> {

@@ -50,10 +50,10 @@ pub fn of_cell(flow: &Flow, engine: &mut dyn Engine, asked: Option<Element>) -> 
         at..at + 1
     };
     let around = Vec::from_iter((0..planes::FACES).flat_map(|plane| [-1, 0, 1].map(|cells| run(plane, cells))));
-    let gas = Matrix::wrapped("density, velocity, pressure and field", 3, &engine.read(Store::State, &around)?);
+    let gas = Matrix::wrapped("ρ, v, p and B of three cells", 3, &engine.read(Store::State, &around)?);
     let through_faces = engine.read(Store::Fluxes, &[run(0, 0), run(0, 1)])?;
     let exhibits = vec![
-        Exhibit::Matrix(gas.with_own_column(1)),
+        Exhibit::Matrix(gas.transposed().with_own_row(1)),
         Exhibit::Sign("→"),
         Exhibit::Matrix(Matrix::wrapped("mass through each face", 2, &through_faces)),
     ];

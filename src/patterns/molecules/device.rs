@@ -28,7 +28,7 @@ fn list_parts(atoms: u32) -> u32 {
 }
 
 fn cluster_threads() -> u32 {
-    tuned("cluster_threads", 64)
+    tuned("cluster_threads", 32)
 }
 
 /// `Mesh` in WGSL.

@@ -135,7 +135,7 @@ impl Pattern for Molecules {
         self.near.gaps(states.map(|state| &state.particles))
     }
 
-    /// A search finds excluded atoms too, before they are struck from its list.
+    /// A search finds excluded atoms too, and then leaves them out of its list.
     #[cfg(test)]
     fn expected_findings(&self, state: &Conformation, element: super::Element, backend: super::Backend) -> Vec<f64> {
         Neighbours { exclusions: None, ..self.near.clone() }.expected_findings(&state.particles, element, backend)
