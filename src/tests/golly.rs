@@ -130,6 +130,19 @@ fn a_world_grows_alike_on_every_backend_and_after_a_save() {
 }
 
 #[test]
+fn a_batch_of_rays_is_taken_again_if_the_pattern_outgrows_it() {
+    // It spreads at the speed of light, so soon every batch has more cells than were foreseen.
+    let file = fixture("dot.rle", "x = 1, y = 1, rule = B1/S012345678:T96,64\no!");
+    let mut alone = on_cpu(&scene(&file.path, &[]));
+    alone.run(60).unwrap();
+    for (backend, machine) in super::variants().into_iter().filter(|variant| variant.0 == crate::Backend::Rt) {
+        let mut simulation = crate::Simulation::new(scene(&file.path, &[]), machine, Some(backend)).unwrap();
+        simulation.advance(60).unwrap();
+        assert_eq!(simulation.state_hash(), alone.state_hash());
+    }
+}
+
+#[test]
 fn a_rule_file_is_found_beside_the_pattern_or_above_it() {
     let rule = "@RULE Drift\n@TABLE\nn_states:2\nneighborhood:vonNeumann\nsymmetries:none\nvar a={0,1}\n0,0,0,0,1,1\n";
     let root = tempfile::tempdir().unwrap();

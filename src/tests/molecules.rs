@@ -134,6 +134,17 @@ fn the_bath_sets_the_temperature() {
 }
 
 #[test]
+fn long_steps_do_not_bias_the_temperature() {
+    let mut simulation = on_cpu(&scene("folding", &["model.dt=0.004", "model.friction=20"]));
+    let mut reading = |_| {
+        simulation.run(20).unwrap();
+        observed(&mut simulation, "temperature")
+    };
+    let mean = (0..220).map(&mut reading).skip(20).sum::<f64>() / 200.0;
+    assert!((mean - 300.0).abs() < 7.0, "{mean}");
+}
+
+#[test]
 fn the_integrator_beside_a_system_sets_the_step_and_the_bath() {
     let mut simulation = on_cpu(&scene(&system("system.xml"), &[]));
     assert_observes(&mut simulation, &[("temperature", 310.0)], 0.1);

@@ -5,6 +5,7 @@ struct Tally {
     // By ledger, without those of the near pairs.
     energies: vec4<f32>,
     kinetic: f32,
+    half_step_kinetic: f32,
     squared_forces: f32,
 }
 
@@ -18,7 +19,8 @@ alias Reduced = Tally;
 #include "gpu/workgroup_reduce.wgsl"
 
 fn combine(a: Tally, b: Tally) -> Tally {
-    return Tally(a.energies + b.energies, a.kinetic + b.kinetic, a.squared_forces + b.squared_forces);
+    return Tally(a.energies + b.energies, a.kinetic + b.kinetic, a.half_step_kinetic + b.half_step_kinetic,
+        a.squared_forces + b.squared_forces);
 }
 
 fn tally_of(number: u32) -> Tally {
@@ -33,7 +35,8 @@ fn tally_of(number: u32) -> Tally {
         let force = own_forces[{{ atom }}];
         velocities_by_id[cluster.atoms[{{ atom }}]] = vec4(velocity, stored.w);
         forces_by_id[cluster.atoms[{{ atom }}]] = vec4(force.xyz, 0.0);
-        tally = combine(tally, Tally(vec4(0.0, 0.0, 0.0, force.w), 0.5 * stored.w * dot(velocity, velocity), dot(force.xyz, force.xyz)));
+        let kinetic = 0.5 * stored.w * vec2(dot(velocity, velocity), dot(stored.xyz, stored.xyz));
+        tally = combine(tally, Tally(vec4(0.0, 0.0, 0.0, force.w), kinetic.x, kinetic.y, dot(force.xyz, force.xyz)));
     }
 #endfor
     // Each cluster also takes its share of the terms.

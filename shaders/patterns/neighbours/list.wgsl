@@ -163,11 +163,18 @@ fn append_run(first: u32, found: u32, image: vec3<f32>) {
     if kept != 0u {
         runs[run_count] = vec2(first, kept);
         run_count++;
+#if not long_lists
+        if run_count == RUNS {
+            write_runs();
+        }
+#endif
     }
-    // A lane that wrote alone would hold up all the others.
+#if long_lists
+    // These often fill up, and a lane that wrote alone would hold up all the others.
     if subgroupAny(run_count == RUNS) {
         write_runs();
     }
+#endif
 }
 
 fn widen() -> bool {

@@ -1,17 +1,16 @@
 //! What a topology leaves to be worked out from its bonds: elements, molecules, water and a protein's backbone.
 
-use std::sync::Arc;
-
 use glam::DVec3;
 
 use crate::formats::elements;
-use crate::formats::topology::{Atom, Label, Law, Topology};
+use crate::formats::topology::{Atom, Law, Topology};
 use crate::patterns::neighbours::Space;
 
 pub const HYDROGEN: u8 = 1;
 pub const CARBON: u8 = 6;
 pub const NITROGEN: u8 = 7;
 pub const OXYGEN: u8 = 8;
+pub const SULPHUR: u8 = 16;
 /// Hydrogens are often given mass from their heavy atom, to allow longer steps.
 const HEAVIEST_HYDROGEN: f64 = 4.1;
 
@@ -54,7 +53,8 @@ fn partners(topology: &Topology) -> Vec<Vec<u32>> {
 /// A united atom is heavier than its element, by up to four hydrogens, so there the name decides.
 fn heavy_element(atom: &Atom, mass: f64) -> u8 {
     let initial = atom.label.as_ref().and_then(|label| label.name.get(..1));
-    let named = [CARBON, NITROGEN, OXYGEN, 16].into_iter().find(|&number| elements::symbol(number.into()) == initial);
+    let named =
+        [CARBON, NITROGEN, OXYGEN, SULPHUR].into_iter().find(|&number| elements::symbol(number.into()) == initial);
     named
         .filter(|&number| (-0.1..4.2).contains(&(mass - elements::mass(number))))
         .unwrap_or_else(|| elements::by_mass(mass))
@@ -82,7 +82,7 @@ impl Chemistry {
         self.elements[atom as usize] == element
     }
 
-    fn bonded(&self, atom: u32, element: u8) -> impl Iterator<Item = u32> {
+    pub fn bonded(&self, atom: u32, element: u8) -> impl Iterator<Item = u32> {
         self.partners[atom as usize].iter().copied().filter(move |&other| self.is(other, element))
     }
 
@@ -153,33 +153,6 @@ impl Chemistry {
         }
         forest
     }
-
-    /// For files that name no atoms: the element, and the usual names in water and along a backbone.
-    pub fn labels(&self, forest: &Forest) -> Vec<Label> {
-        let symbol = |atom: u32| elements::symbol(self.elements[atom as usize].into()).unwrap_or(elements::NONE);
-        let mut names = Vec::from_iter((0..self.elements.len() as u32).map(symbol));
-        let mut opens_residue = vec![false; names.len()];
-        for residue in self.backbone() {
-            names[residue.alpha_carbon as usize] = "CA";
-            opens_residue[residue.nitrogen as usize] = true;
-        }
-        let molecules = forest.order.chunk_by(|_, &next| forest.parents[next as usize] != next);
-        molecules.filter_map(|members| members.iter().min()).for_each(|&first| opens_residue[first as usize] = true);
-        let mut residue_number = 0;
-        let label = |(atom, name): (u32, &str)| {
-            residue_number += u32::from(opens_residue[atom as usize]);
-            let is_ion = self.partners[atom as usize].is_empty();
-            let residue = if self.is_water(atom) {
-                "HOH"
-            } else if is_ion {
-                name
-            } else {
-                "UNK"
-            };
-            Label { name: Arc::from(name), residue: residue.to_uppercase().into(), residue_number }
-        };
-        (0..).zip(names).map(label).collect()
-    }
 }
 
 pub struct Forest {
@@ -198,6 +171,12 @@ impl Forest {
             let parent = positions[self.parents[atom as usize] as usize];
             positions[atom as usize] = parent + space.shortest_exactly(positions[atom as usize] - parent);
         }
+    }
+
+    /// The first atom of each molecule.
+    pub fn firsts(&self) -> impl Iterator<Item = u32> {
+        let molecules = self.order.chunk_by(|_, &next| self.parents[next as usize] != next);
+        molecules.filter_map(|members| members.iter().copied().min())
     }
 
     pub fn largest(&self) -> &[u32] {

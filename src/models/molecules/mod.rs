@@ -2,6 +2,7 @@
 
 mod chemistry;
 mod forces;
+mod names;
 mod peptide;
 mod solution;
 mod system;
@@ -202,7 +203,7 @@ impl Model for Dynamics {
         Ok(observables([
             ("particles", count.into()),
             ("time", (f64::from(totals.step) * as_typed(self.pattern.near.dt)).into()),
-            ("temperature", (2.0 * totals.kinetic / self.freedom() / BOLTZMANN).into()),
+            ("temperature", (2.0 * totals.half_step_kinetic / self.freedom() / BOLTZMANN).into()),
             ("bond_energy", bonds.into()),
             ("angle_energy", angles.into()),
             ("torsion_energy", torsions.into()),

@@ -7,7 +7,7 @@ use glam::{DVec3, UVec3};
 
 use super::chemistry::{Chemistry, Forest};
 use super::forces::Forces;
-use super::{COORDINATES, CUTOFF, RIGID, peptide, solution};
+use super::{COORDINATES, CUTOFF, RIGID, names, peptide, solution};
 use crate::error::{Error, Result};
 use crate::formats::Data;
 use crate::formats::coordinates::{Coordinates, Lattice};
@@ -214,7 +214,7 @@ impl System {
             masses: topology.atoms.iter().map(|atom| atom.mass).collect(),
             coordinates: Coordinates {
                 lattice,
-                labels: labels.unwrap_or_else(|| chemistry.labels(&forest)),
+                labels: labels.unwrap_or_else(|| names::labels(&chemistry, &forest)),
                 ..coordinates.into_owned()
             },
             skeleton: skeleton(&chemistry, &forest).into(),

@@ -264,6 +264,7 @@ impl Stepper<Molecules> for Cpu {
         Ok(Totals {
             energies,
             kinetic: velocities.iter().map(kinetic).sum(),
+            half_step_kinetic: self.pairs.present().velocities.iter().map(kinetic).sum(),
             squared_forces: each.iter().map(|force| force.as_dvec3().length_squared()).sum(),
             step: self.pairs.present().step,
         })

@@ -49,13 +49,14 @@ crate::gpu::shared::shared!(mesh_matches_wgsl: MeshShape as Mesh in "patterns/mo
 struct Tally {
     energies: [f32; 4],
     kinetic: f32,
+    half_step_kinetic: f32,
     squared_forces: f32,
-    padding: [f32; 2],
+    padding: f32,
 }
 
 #[cfg(test)]
 crate::gpu::shared::shared!(tally_matches_wgsl: Tally as Tally in "patterns/molecules/measure" {
-    energies, kinetic, squared_forces
+    energies, kinetic, half_step_kinetic, squared_forces
 });
 
 /// The terms of one form, as the template sees them.
@@ -234,6 +235,7 @@ impl Stepper<Molecules> for Device {
         for tally in self.tallies.read::<Tally>(&self.gpu)? {
             totals.energies.iter_mut().zip(tally.energies).for_each(|(sum, energy)| *sum += f64::from(energy));
             totals.kinetic += f64::from(tally.kinetic);
+            totals.half_step_kinetic += f64::from(tally.half_step_kinetic);
             totals.squared_forces += f64::from(tally.squared_forces);
         }
         Ok(totals)

@@ -40,6 +40,8 @@ pub struct Totals {
     /// In the order of [`super::Ledger`].
     pub energies: [f64; 4],
     pub kinetic: f64,
+    /// Half a step earlier, if a step has been taken here. Unlike the other, long steps do not bias it.
+    pub half_step_kinetic: f64,
     /// The sum of the squared forces on all atoms, constraints aside.
     pub squared_forces: f64,
     pub step: u32,

@@ -10,6 +10,10 @@ use crate::patterns::Backend;
 pub struct Cells;
 
 impl Search for Cells {
+    fn gains_by_fine_cells(&self) -> bool {
+        true
+    }
+
     fn kernels(&self, shader: &dyn Fn(&str) -> Shader) -> Result<Vec<Kernel>> {
         Ok(vec![shader("gpu").kernel("search")?])
     }

@@ -155,10 +155,11 @@ impl Fold {
 
     /// Cells lie in rows along x, about a search's reach across, and are shorter along the row, so that a scan of it
     /// can stop close to the sphere. A sparse box gets larger ones, so that there are few more than particles.
-    pub fn cells(&self, skin: f32, count: u32) -> UVec3 {
+    pub fn cells(&self, skin: f32, count: u32, is_fine: bool) -> UVec3 {
         let across = (0.5 * (self.reach.cutoff() + self.reach.typical()) + skin + self.slack()) * 1.001;
         let across = across * tuned("cell_percent", 100) as f32 / 100.0;
         let shape = Vec3::new(1.0 / tuned("cell_slices", 4) as f32, 1.0, 1.0);
+        let shape = if is_fine { shape.min(Vec3::splat(0.5)) } else { shape };
         let sides = std::iter::successors(Some(across * shape), |sides| Some(sides * 1.26));
         let mut layouts =
             sides.map(|sides| (self.span * self.axes / sides).floor().clamp(Vec3::ONE, Vec3::splat(MOST_CELLS_ACROSS)));

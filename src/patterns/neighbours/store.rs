@@ -28,6 +28,11 @@ pub trait Search: Send {
         false
     }
 
+    /// Whether it tests fewer candidates for long lists if rows of cells are half as wide as the reach.
+    fn gains_by_fine_cells(&self) -> bool {
+        false
+    }
+
     /// `shader` gives the shader of that name with the particles, cells and lists bound.
     fn kernels(&self, shader: &dyn Fn(&str) -> Shader) -> Result<Vec<Kernel>>;
     fn record(&self, pass: &mut Pass, kernels: &[Kernel], count: u32);
@@ -250,12 +255,18 @@ impl Store {
         self.search.follow(&self.gpu, &self.world, seeker)
     }
 
+    fn has_long_lists(&self) -> bool {
+        self.world.capacity > LONG_LIST
+    }
+
     /// Brings the grid and the kernels' constants into line with the skin. A search must follow.
     pub fn fit(&mut self, skin: &Skin) -> Result<()> {
         let reach = skin.reach();
         let leash = 0.5 * skin.width;
         let margin = skin.margin();
-        self.world = World { cells: skin.fold.cells(skin.width, self.world.count), reach, leash, margin, ..self.world };
+        let is_fine = self.has_long_lists() && self.search.gains_by_fine_cells();
+        let cells = skin.fold.cells(skin.width, self.world.count, is_fine);
+        self.world = World { cells, reach, leash, margin, ..self.world };
         self.uniform.write(&self.gpu, 0, &[self.world])
     }
 
@@ -274,9 +285,14 @@ impl Store {
         }
         self.uniform.write(&self.gpu, 0, &[self.world])?;
         let lists = self.gpu.array::<[u32; 4]>("neighbour lists", entries as usize / 4)?;
-        let runs = tuned("list_runs", RUNS[usize::from(self.world.capacity > LONG_LIST)]);
-        let with_lists =
-            |name: &str, side| self.shader(name, side).bind("lists", &lists).define("RUNS", runs).trusted();
+        let runs = tuned("list_runs", RUNS[usize::from(self.has_long_lists())]);
+        let with_lists = |name: &str, side| {
+            self.shader(name, side)
+                .bind("lists", &lists)
+                .define("RUNS", runs)
+                .define("long_lists", self.has_long_lists())
+                .trusted()
+        };
         let shader = |name: &str, side| with_lists(&format!("patterns/neighbours/{name}"), side);
         let sort = shader("sort", 0).stage(Stage::Sort);
         Ok(Kernels {

@@ -193,6 +193,29 @@ impl Device {
         })
     }
 
+    /// Takes whole steps, each as `record` records it from a side, and then the census, in one round trip. The cells before
+    /// them are copied to `kept`.
+    pub fn take_steps(
+        &mut self,
+        steps: u64,
+        kept: &Array,
+        record: impl Fn(&mut Pass, usize),
+    ) -> Result<Vec<RowTotals>> {
+        self.timeline.run_and_read(&self.row_totals, |pass| {
+            pass.copy(&self.sides[self.side].current, kept);
+            for _ in 0..steps {
+                record(pass, self.side);
+                self.halo.finish_step(pass, &mut self.side);
+            }
+            pass.run(&self.census[self.side], self.layout.rows(), &());
+        })
+    }
+
+    /// Goes back to the cells that were `kept`.
+    pub fn restore(&mut self, kept: &Array) -> Result<()> {
+        self.timeline.run(|pass| pass.copy(kept, &self.sides[self.side].current))
+    }
+
     pub fn totals(&mut self) -> Result<Totals> {
         let rows = self.census()?.into_iter();
         Ok(rows.map(|row| Totals { population: row.population.into(), sums: row.sums.map(f64::from) }).sum())

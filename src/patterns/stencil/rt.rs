@@ -1,7 +1,8 @@
 //! The stencil as rays: each live or non-zero cell is a box as large as its reach, and each cell's ray sums the weights it meets.
 //!
 //! A step is cut into slabs of rows, each with a BVH of its own. That bounds both memory and the time for which one
-//! submission holds the queue.
+//! submission holds the queue. A BVH is built for a number of boxes that the host must know. So where one slab is the whole world,
+//! a batch of steps is padded to a guessed number, and taken again if that was too few.
 
 use std::time::{Duration, Instant};
 
@@ -12,7 +13,7 @@ use super::Layout;
 use super::device::{Device, KernelPair, RowTotals, Sweep};
 use crate::error::{Error, Result};
 use crate::gpu::tracer::{Bvh, Hits, Primitive, Ray};
-use crate::gpu::{Array, Budget, Pass, SUBMISSION_TIME, Timeline, Tracer};
+use crate::gpu::{Array, Budget, Kernel, Pass, SUBMISSION_TIME, Timeline, Tracer};
 use crate::patterns::inspection::Share;
 use crate::patterns::inspection::lattice::Neighbourhood;
 
@@ -27,6 +28,10 @@ const BUILD_COST: u64 = 32;
 const FIRST_COST: u64 = 1 << 22;
 /// A step of so few slabs cannot come near the limit.
 const FEW_SLABS: usize = 16;
+const LONGEST_BATCH: u64 = 64;
+/// A batch has room for a share more boxes than there have lately been, which is one over this, and for so many besides.
+const SPARE_DIVISOR: u32 = 8;
+const SPARE_BOXES: u32 = 64;
 const LONGEST_STEP_SECONDS: f64 = 10.0;
 
 #[repr(C)]
@@ -61,6 +66,17 @@ pub struct Rays {
     emitted: Array,
     emit: KernelPair,
     cast: KernelPair,
+    batching: Option<Batching>,
+}
+
+/// For a world that fits one slab whatever is alive in it.
+struct Batching {
+    pad: Kernel,
+    /// The most boxes of any step of the last batch, on the GPU and as last read.
+    most_emitted: Array,
+    most: u32,
+    kept: Array,
+    length: u64,
 }
 
 impl Rays {
@@ -81,7 +97,14 @@ impl Rays {
         let caster = shader("rt")?.define("BLOCK_WIDTH", BLOCK[0]).define("BLOCK_HEIGHT", BLOCK[1]);
         let cast = device
             .both(&caster.bind("weights", &gpu.table("weights", device.stencil.weights.values())?), "cast_rays")?;
-        let mut rays = Self { bvh, capacity, budget: Budget::starting_at(FIRST_COST), emitted, emit, cast };
+        let batching = || -> Result<Batching> {
+            let most_emitted = gpu.table("most emitted", &[0u32])?;
+            let padding = bvh.attach(gpu.shader("patterns/stencil/rt_pad")).bind("emitted", &emitted);
+            let pad = padding.bind("most_emitted", &most_emitted).kernel("pad")?;
+            Ok(Batching { pad, most_emitted, most: 0, kept: gpu.array::<u32>("kept cells", layout.len())?, length: 2 })
+        };
+        let batching = (capacity == row.saturating_mul(layout.rows())).then(batching).transpose()?;
+        let mut rays = Self { bvh, capacity, budget: Budget::starting_at(FIRST_COST), emitted, emit, cast, batching };
         rays.rehearse(device)?;
         Ok(rays)
     }
@@ -158,10 +181,43 @@ impl Rays {
     }
 
     fn record_slab(&self, pass: &mut Pass, layout: Layout, radius: u32, side: usize, slab: &Slab) {
-        let blocks = layout.size[0].div_ceil(BLOCK[0]) * slab.job.rows.div_ceil(BLOCK[1]);
         self.record_boxes(pass, layout, radius, side, slab.job);
+        self.record_rays(pass, layout, radius, side, slab);
+    }
+
+    fn record_rays(&self, pass: &mut Pass, layout: Layout, radius: u32, side: usize, slab: &Slab) {
+        let blocks = layout.size[0].div_ceil(BLOCK[0]) * slab.job.rows.div_ceil(BLOCK[1]);
         self.bvh.build(pass, slab.primitives, slab.job.bounds(layout, radius));
         pass.run(&self.cast[side], blocks, &slab.job);
+    }
+
+    /// Takes several of so many `steps` of a world that is this one slab, if it can. Returns how many, and the census after them.
+    fn try_batch(&mut self, device: &mut Device, whole: &Slab, steps: u64) -> Result<Option<(u64, Vec<RowTotals>)>> {
+        let Some(batching) = &self.batching else { return Ok(None) };
+        let steps = steps.min(batching.length).min(self.budget.allowed() / whole.cost);
+        if steps < 2 {
+            return Ok(None);
+        }
+        let lately = whole.primitives.max(batching.most);
+        let padded = Slab { primitives: (lately + lately / SPARE_DIVISOR + SPARE_BOXES).min(self.capacity), ..*whole };
+        let layout = device.layout;
+        let radius = device.stencil.weights.radius();
+        let start = Instant::now();
+        batching.most_emitted.write(&device.gpu, 0, &[0u32])?;
+        let census = device.take_steps(steps, &batching.kept, |pass, side| {
+            self.record_boxes(pass, layout, radius, side, padded.job);
+            pass.each(&batching.pad, padded.primitives, &padded.primitives);
+            self.record_rays(pass, layout, radius, side, &padded);
+        })?;
+        self.budget.record(steps * whole.cost, start.elapsed());
+        let batching = self.batching.as_mut().expect("it was there");
+        batching.most = device.timeline.run_and_read(&batching.most_emitted, |_| ())?[0];
+        if batching.most > padded.primitives {
+            batching.length = (batching.length / 2).max(2);
+            return device.restore(&batching.kept).map(|()| None);
+        }
+        batching.length = (2 * batching.length).min(LONGEST_BATCH);
+        Ok(Some((steps, census)))
     }
 
     /// Returns how long it took.
@@ -179,8 +235,17 @@ impl Sweep for Rays {
         let layout = device.layout;
         let radius = device.stencil.weights.radius();
         let mut census = device.census()?;
-        for _ in 0..steps {
+        let mut left = steps;
+        while left > 0 {
             let slabs = self.plan(device, &census);
+            if let [whole] = &slabs[..]
+                && let Some((taken, after)) = self.try_batch(device, whole, left)?
+            {
+                left -= taken;
+                census = after;
+                continue;
+            }
+            left -= 1;
             let (last, others) = slabs.split_last().expect("a world has a row");
             others.iter().try_for_each(|slab| self.run(device, slab).map(drop))?;
             let start = Instant::now();

@@ -113,7 +113,7 @@ impl<R: PairRule> Cpu<R> {
         let count = self.ids.len();
         let span = self.skin.fold.span;
         let space = self.world.space;
-        let cells = self.skin.fold.cells(self.skin.width, self.world.count);
+        let cells = self.skin.fold.cells(self.skin.width, self.world.count, false);
         let fold = |position: &mut [f32; 4]| {
             let mut folded = Vec3::from_slice(position);
             if folded.cmplt(Vec3::ZERO).any() || folded.cmpge(span).any() {
