@@ -221,8 +221,6 @@ pub enum Touch {
         /// In a world with depth, how far through it, from 0 to 1.
         slice: f32,
     },
-    /// Makes a model that chooses its own steps finish at this time.
-    StopAt(f64),
 }
 
 impl Touch {
@@ -283,6 +281,11 @@ trait Model: Send + Sync + 'static {
 
     /// The same in nanoseconds, if its time has a physical unit.
     fn step_nanoseconds(&self) -> Option<f64> {
+        None
+    }
+
+    /// For a model that chooses its own steps, what makes it finish at a time.
+    fn stop_at(&self, _time: f64) -> Option<Edit<Self>> {
         None
     }
 

@@ -99,6 +99,8 @@ pub trait Running: Any + Send {
     fn save(&mut self, path: &Path, format: &str) -> Result<()>;
     /// Returns whether the touch meant anything to the model.
     fn touch(&mut self, touch: &Touch, step: u64) -> Result<bool>;
+    /// Returns whether the model chooses its own steps, and so will finish at this time.
+    fn stop_at(&mut self, time: f64) -> Result<bool>;
 }
 
 struct Run<M: Model> {
@@ -337,6 +339,10 @@ impl<M: Model> Running for Run<M> {
             NUMPY => numpy::write(out, &self.model.arrays(&state)),
             _ => self.model.save(&state, format, out),
         })
+    }
+
+    fn stop_at(&mut self, time: f64) -> Result<bool> {
+        self.model.stop_at(time).map_or(Ok(false), |edit| self.stepper.edit(&edit).map(|()| true))
     }
 
     fn touch(&mut self, touch: &Touch, step: u64) -> Result<bool> {

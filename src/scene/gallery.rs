@@ -10,12 +10,28 @@ pub struct Lesson {
     pub scenes: &'static [&'static str],
 }
 
-pub static LESSONS: [Lesson; 7] = [
+pub static LESSONS: [Lesson; 6] = [
     Lesson {
         title: "Lattice neighbourhoods",
         scenes: &[
-            "life", "bosco", "waves", "lenia", "tissue", "coral", "colonies", "spirals", "demixing", "vortices",
-            "flames", "cortex", "pearls",
+            "life",
+            "bosco",
+            "waves",
+            "lenia",
+            "tissue",
+            "coral",
+            "colonies",
+            "spirals",
+            "demixing",
+            "vortices",
+            "flames",
+            "cortex",
+            "pearls",
+            "billows",
+            "orszag-tang",
+            "blast",
+            "jet",
+            "torus",
         ],
     },
     Lesson {
@@ -28,7 +44,6 @@ pub static LESSONS: [Lesson; 7] = [
         scenes: &["wavefront", "small-world", "roads", "islands", "outbreak", "synchrony", "hubs", "communities"],
     },
     Lesson { title: "Part lattice, part free space", scenes: &["wildfire", "lamps", "water", "brine"] },
-    Lesson { title: "Magnetised fluids", scenes: &["billows", "orszag-tang", "blast", "jet", "torus"] },
     Lesson { title: "Your own formulas", scenes: &["equations", "pairs", "network"] },
 ];
 

@@ -237,7 +237,7 @@ impl Simulation {
     /// cannot say, and finishes there instead, unless the backend is switched first.
     pub(crate) fn steps_until(&mut self, time: f64) -> Result<u64> {
         let Some(dt) = self.loaded.model.time_step().filter(|&dt| dt > 0.0) else {
-            if self.running.touch(&Touch::StopAt(time), self.step)? {
+            if self.running.stop_at(time)? {
                 return Ok(u64::MAX);
             }
             return Err(Error::Input(format!("`{}` has steps but no time: give --steps", self.scene.model())));

@@ -142,7 +142,9 @@ fn enlarging_multiplies_the_work_of_every_generated_world() {
         let loaded = small.load().unwrap();
         let larger = small.enlarged(&loaded, 4).unwrap().load().unwrap();
         let growth = larger.model.work().0 as f64 / loaded.model.work().0 as f64;
-        assert!((3.5..6.0).contains(&growth), "{name}: {growth}");
+        // Water comes in cubes, of which the small world has one.
+        let most = if small.model() == "molecules" { 9.0 } else { 6.0 };
+        assert!((3.5..most).contains(&growth), "{name}: {growth}");
     }
     let file = super::fixture("edges.txt", "1 2\n2 3\n");
     let from_file = scene(&file.path, &[]);

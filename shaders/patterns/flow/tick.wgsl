@@ -1,7 +1,11 @@
 // Chooses the length of the next step. The twin of `Engine::take_steps`.
 #include "patterns/flow/status.wgsl"
 
-var<immediate> courant: f32;
+struct Job {
+    courant: f32,
+}
+
+var<immediate> job: Job;
 
 @compute @workgroup_size(1)
 fn tick() {
@@ -10,7 +14,7 @@ fn tick() {
         status.dt = 0.0;
         return;
     }
-    let dt = min(status.left, courant / bitcast<f32>(rate));
+    let dt = min(status.left, job.courant / bitcast<f32>(rate));
     status.dt = dt;
     status.left -= dt;
     status.lengths[status.taken] = dt;

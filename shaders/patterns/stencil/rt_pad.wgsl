@@ -3,8 +3,12 @@
 
 const THREADS = 128u;
 
-// The boxes that the BVH is built for.
-var<immediate> room: u32;
+struct Job {
+    // The boxes that the BVH is built for.
+    room: u32,
+}
+
+var<immediate> job: Job;
 var<storage, read> emitted: u32;
 var<storage, read_write> most_emitted: u32;
 
@@ -15,7 +19,7 @@ fn pad(thread: Thread) {
         most_emitted = max(most_emitted, emitted);
     }
     // The rays lie at z = 0. These boxes are outside the world too, so that those around them in the tree meet few rays.
-    if slot >= emitted && slot < room {
+    if slot >= emitted && slot < job.room {
         primitives[slot] = box_around(vec3(-1024.0, -1024.0, 8.0), vec3(0.5), vec2(0u));
     }
 }

@@ -193,6 +193,10 @@ impl Model for Magnetofluid {
         Omissions::default()
     }
 
+    fn stop_at(&self, time: f64) -> Option<Edit> {
+        Some(Edit::StopAt(time))
+    }
+
     fn proofread(&self, settings: &Settings) -> Option<Flaw> {
         start::proofread(settings, &self.flow.grid)
     }
@@ -200,7 +204,6 @@ impl Model for Magnetofluid {
     fn touch(&self, touch: &Touch, _: u64) -> Result<Option<Edit>> {
         let size = self.flow.grid.size.as_vec3();
         Ok(match *touch {
-            Touch::StopAt(time) => Some(Edit::StopAt(time)),
             Touch::Drag { from, to, radius, slice } if self.spin.is_none() => {
                 (to - from).try_normalize().map(|along| {
                     let centre = glam::Vec3::new(to.x, size.y - to.y, slice * size.z);

@@ -79,7 +79,7 @@ impl<'a> Source<'a> {
         Ok(Self::Files { name, topology, coordinates })
     }
 
-    fn generated(settings: &mut Settings) -> Result<Self> {
+    fn generated(settings: &mut Settings, notes: &mut Vec<String>) -> Result<Self> {
         let crystal = match settings.get(&CONTENTS)? {
             Contents::Peptide => return Ok(Self::Peptide { residues: settings.get(&RESIDUES)? }),
             Contents::Brine => settings.get(&CRYSTAL)?,
@@ -93,10 +93,12 @@ impl<'a> Source<'a> {
         let count = tiles.as_u64vec3().element_product() * solution::TILE_ATOMS;
         if count > MOST_ATOMS as u64 {
             return Err(settings.fault(&CELLS, format!("{count} atoms are past the limit of {MOST_ATOMS}")));
-        } else if f64::from(crystal + 1) * solution::ION_SPACING
-            > f64::from(tiles.min_element()) * solution::tile_side()
-        {
-            return Err(settings.fault(&CRYSTAL, "the crystal does not fit in the box: raise `start.cells`"));
+        }
+        // An even number of ions along each edge keeps a crystal neutral.
+        let room = (f64::from(tiles.min_element()) * solution::tile_side() / solution::ION_SPACING) as u32 - 1;
+        if crystal > room {
+            notes.push(format!("the crystal is cut to {} ions on a side, to fit the box", room / 2 * 2));
+            return Ok(Self::Solution { tiles, crystal: room / 2 * 2 });
         }
         Ok(Self::Solution { tiles, crystal })
     }
@@ -227,7 +229,7 @@ impl System {
     pub fn load(input: &mut Input) -> Result<(Arc<Self>, Protocol)> {
         let (source, protocol) = match input.file.map(|(name, data)| (name, &**data)) {
             Some((name, Data::Topology(topology))) => (Source::of_files(input, name, topology)?, topology.protocol),
-            _ => (Source::generated(&mut input.settings)?, Protocol::default()),
+            _ => (Source::generated(&mut input.settings, &mut input.notes)?, Protocol::default()),
         };
         let cutoff = source.lattice().map_or(Ok(OPEN_CUTOFF), |lattice| cutoff(input, lattice, protocol))?;
         let rigid = input.settings.get(&RIGID)?;
