@@ -147,9 +147,6 @@ fn take_steps(
         let backend = backends[(done / switch_every % backends.len() as u64) as usize];
         if backend != simulation.backend() {
             simulation.switch(backend)?;
-            if until == Some(u64::MAX) {
-                arguments.until.map(|time| simulation.steps_until(time)).transpose()?;
-            }
         }
         let stretch = intervals.into_iter().map(|every| every - done % every).fold(steps - done, u64::min);
         simulation.run_unless(stretch, || interrupt.has_happened())?;

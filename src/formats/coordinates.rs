@@ -54,8 +54,7 @@ impl Lattice {
 
     /// As columns.
     pub fn vectors(&self) -> DMat3 {
-        let [xy, xz, yz] = self.tilt;
-        DMat3::from_cols(DVec3::X * self.sides.x, DVec3::new(xy, self.sides.y, 0.0), DVec3::new(xz, yz, self.sides.z))
+        DMat3::from_cols_array_2d(&cell::tilted(self.sides.into(), self.tilt))
     }
 
     pub fn lengths(&self) -> [f64; 3] {

@@ -37,6 +37,8 @@ pub struct Simulation {
     backend: Backend,
     step: u64,
     finished: bool,
+    /// The time at which a model that chooses its own steps must finish.
+    stop_at: Option<f64>,
 }
 
 /// A moment of a simulation, which owes nothing to the device that it ran on.
@@ -55,7 +57,7 @@ impl Snapshot {
     pub fn resume(&self, machine: &Machine, backend: Backend) -> Result<Simulation> {
         let Self { scene, loaded, state, step, finished, .. } = self.clone();
         let running = loaded.model.clone().launch(machine.device(backend)?, Origin::Kept(&state))?;
-        Ok(Simulation { machine: machine.clone(), scene, loaded, running, backend, step, finished })
+        Ok(Simulation { machine: machine.clone(), scene, loaded, running, backend, step, finished, stop_at: None })
     }
 
     /// The same moment with a live key changed.
@@ -105,7 +107,7 @@ impl Simulation {
 
     pub(crate) fn launch(scene: Scene, loaded: Loaded, machine: Machine, backend: Backend) -> Result<Self> {
         let running = loaded.model.clone().launch(machine.device(backend)?, Origin::Start)?;
-        Ok(Self { step: scene.first_step(), finished: false, machine, scene, loaded, running, backend })
+        Ok(Self { step: scene.first_step(), finished: false, stop_at: None, machine, scene, loaded, running, backend })
     }
 
     /// Starts a run that several processes share. Only the first gets it, and the others return when it has been dropped.
@@ -123,6 +125,7 @@ impl Simulation {
         Ok(running.map(|running| Self {
             step: scene.first_step(),
             finished: false,
+            stop_at: None,
             machine,
             scene,
             loaded,
@@ -180,7 +183,7 @@ impl Simulation {
             self.loaded.model.clone().launch(machine.device(backend)?, Origin::Running(&mut *self.running))?;
         self.backend = backend;
         self.machine = machine;
-        Ok(())
+        self.stop_at.map_or(Ok(()), |time| self.running.stop_at(time).map(drop))
     }
 
     pub(crate) fn snapshot(&mut self) -> Result<Snapshot> {
@@ -234,10 +237,11 @@ impl Simulation {
     }
 
     /// The steps from here to the first at which the simulated time has reached `time`. A model that chooses its own steps
-    /// cannot say, and finishes there instead, unless the backend is switched first.
+    /// cannot say, and finishes there instead.
     pub(crate) fn steps_until(&mut self, time: f64) -> Result<u64> {
         let Some(dt) = self.loaded.model.time_step().filter(|&dt| dt > 0.0) else {
             if self.running.stop_at(time)? {
+                self.stop_at = Some(time);
                 return Ok(u64::MAX);
             }
             return Err(Error::Input(format!("`{}` has steps but no time: give --steps", self.scene.model())));

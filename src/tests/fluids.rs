@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use glam::Vec2;
 
-use super::{Fixture, MACHINE, conforms, fixture, on_cpu, refusal, scene, variants_for};
+use super::{Fixture, MACHINE, conforms, fixture, observed, on_cpu, refusal, scene, variants_for};
 use crate::formats::{NamedArray, Numbers, numpy};
 use crate::models::Touch;
 use crate::patterns::Ranks;
@@ -35,10 +35,6 @@ fn run_until(simulation: &mut Simulation, time: f64) {
     let steps = simulation.steps_until(time).unwrap();
     simulation.run(steps).unwrap();
     assert_eq!(observed(simulation, "time"), time);
-}
-
-fn observed(simulation: &mut Simulation, name: &str) -> f64 {
-    simulation.observables().unwrap()[name].as_f64().unwrap()
 }
 
 fn saved(simulation: &mut Simulation) -> (Fixture, Vec<NamedArray>) {

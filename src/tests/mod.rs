@@ -72,6 +72,11 @@ fn on_cpu(scene: &Scene) -> Simulation {
     Simulation::new(scene.clone(), MACHINE.clone(), Some(Backend::Cpu)).unwrap()
 }
 
+/// A nested one has a name such as `fields.u.mean`.
+fn observed(simulation: &mut Simulation, name: &str) -> f64 {
+    crate::models::dotted(&simulation.observables().unwrap())[name].as_f64().unwrap()
+}
+
 /// A copy of the canonical state.
 fn state_of<S: Clone + 'static>(simulation: &mut Simulation) -> S {
     simulation.snapshot().unwrap().state.downcast_ref::<S>().unwrap().clone()

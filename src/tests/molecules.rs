@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DVec3, IVec3, Vec3};
 
-use super::{conforms, conforms_without, fixture, on_cpu, refusal, scene, state_of, variants_for};
+use super::{conforms, conforms_without, fixture, observed, on_cpu, refusal, scene, state_of, variants_for};
 use crate::formats::{self, coordinates};
 use crate::gpu::Tracer;
 use crate::models::Touch;
@@ -14,10 +14,6 @@ use crate::{Backend, Simulation};
 
 pub fn system(name: &str) -> String {
     format!("{}/src/formats/topology/fixtures/{name}", env!("CARGO_MANIFEST_DIR"))
-}
-
-fn observed(simulation: &mut Simulation, name: &str) -> f64 {
-    simulation.observables().unwrap()[name].as_f64().unwrap()
 }
 
 #[track_caller]

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec3};
 
-use super::{Fixture, conforms, fixture, on_cpu, refusal, scene, switching, variants_for};
+use super::{Fixture, conforms, fixture, observed, on_cpu, refusal, scene, switching, variants_for};
 use crate::formats::{self, Atoms, Data};
 use crate::models::Touch;
 use crate::random::Stream;
@@ -16,10 +16,6 @@ fn atoms(simulation: &mut Simulation) -> Atoms {
         Data::Atoms(atoms) => atoms,
         other => panic!("{other:?}"),
     }
-}
-
-fn observed(simulation: &mut Simulation, name: &str) -> f64 {
-    simulation.observables().unwrap()[name].as_f64().unwrap()
 }
 
 /// Points in a box of 30 × 20 × 12 that is periodic along x and y, with radii from 0.05 to 2.5.

@@ -4,8 +4,8 @@ use std::f64::consts::TAU;
 
 use glam::Vec2;
 
-use super::written::{after, agrees, observed, values, written};
-use super::{fixture, on_cpu, refusal, scene};
+use super::written::{after, agrees, values, written};
+use super::{fixture, observed, on_cpu, refusal, scene};
 use crate::gpu::Tracer;
 use crate::models::Touch;
 

@@ -6,11 +6,10 @@ use std::array::from_fn;
 
 use super::Floors;
 use crate::formula::{Condition, Formula};
-use crate::patterns::flow::{Conserved, Energies, Flux, Physics, Place, Primitive, Recovery, Triple, dot};
+use crate::patterns::flow::{Conserved, Energies, Flux, HUGE, Physics, Place, Primitive, Recovery, Triple, dot};
 
 /// Where an Alfvén wave and a fast one nearly coincide, to this share of the pressure, nothing along the face jumps.
 const DEGENERATE: f64 = 1e-4;
-const HUGE: f64 = 1e37;
 
 pub struct Newtonian {
     pub gamma: f64,

@@ -7,12 +7,11 @@ use std::array::from_fn;
 
 use super::metric::Metric;
 use crate::formula::Formula;
-use crate::patterns::flow::{Conserved, Primitive, Recovery, Triple, dot};
+use crate::patterns::flow::{Conserved, HUGE, Primitive, Recovery, Triple, dot};
 
 const SECANT_STEPS: usize = 7;
 /// The most that the function may be left at, as a share of μ.
 const LARGEST_RESIDUAL: f64 = 1e-3;
-const HUGE: f64 = 1e37;
 
 /// Momentum and energy are for a unit of mass, and the field for its root.
 pub struct Inversion<'a> {

@@ -23,7 +23,7 @@ use std::sync::Arc;
 pub use geometry::{Geometry, Place, Polar};
 use glam::{IVec3, Vec2, Vec3, Vec3Swizzles};
 pub use grid::{Edge, Grid};
-pub use physics::{Conserved, Energies, Flux, Physics, Primitive, Recovery, Triple, dot};
+pub use physics::{Conserved, Energies, Flux, HUGE, Physics, Primitive, Recovery, Triple, dot};
 pub use pictures::{Quantity, Sight};
 use run::{Engine, Run};
 use scheme::Scheme;

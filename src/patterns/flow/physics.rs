@@ -3,6 +3,9 @@
 use super::Place;
 use crate::formula::{Condition, Formula};
 
+/// What is not under this has overflowed f32, is about to, or is not a number.
+pub const HUGE: f64 = 1e37;
+
 pub type Triple<'a> = [Formula<'a>; 3];
 
 pub fn dot<'a>(first: Triple<'a>, second: Triple<'a>) -> Formula<'a> {

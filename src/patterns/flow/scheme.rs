@@ -11,7 +11,7 @@ use super::geometry::INSIDE;
 use super::planes::{FACES, MASS, OF_STATE};
 use super::state::FASTEST_RATE;
 use super::sweep::{Source, Store, Sweep, Sweeper};
-use super::{Conserved, Geometry, Grid, Physics, Place, Primitive, Recovery, Stir, Triple, dot};
+use super::{Conserved, Geometry, Grid, HUGE, Physics, Place, Primitive, Recovery, Stir, Triple, dot};
 use crate::formula::{Builder, Formula};
 
 /// Among the fluxes of one axis, after those of the conserved variables: those of the two fields along the face, and the share
@@ -21,7 +21,6 @@ const FROM_BELOW: usize = 7;
 const FLUXES_OF_AXIS: usize = 8;
 /// The gas comes wholly from one side once it is faster than about the fastest wave over this.
 const UPWIND_SHARPNESS: f64 = 256.0;
-const HUGE: f64 = 1e37;
 
 #[derive(Clone, Copy)]
 struct Stage {

@@ -184,25 +184,16 @@ impl Device {
         self.timeline.run_and_read(&self.row_totals, |pass| pass.run(kernel, rows, &()))
     }
 
-    /// Ends a step with what `record` records, and takes the census of the new cells in the same round trip.
-    pub fn finish_step(&mut self, record: impl FnOnce(&mut Pass)) -> Result<Vec<RowTotals>> {
-        self.timeline.run_and_read(&self.row_totals, |pass| {
-            record(pass);
-            self.halo.finish_step(pass, &mut self.side);
-            pass.run(&self.census[self.side], self.layout.rows(), &());
-        })
-    }
-
-    /// Takes whole steps, each as `record` records it from a side, and then the census, in one round trip. The cells before
-    /// them are copied to `kept`.
+    /// Ends so many steps, each as `record` records it from a side, and then the census, in one round trip. The cells before
+    /// them are copied to `kept`, if there is one.
     pub fn take_steps(
         &mut self,
         steps: u64,
-        kept: &Array,
+        kept: Option<&Array>,
         record: impl Fn(&mut Pass, usize),
     ) -> Result<Vec<RowTotals>> {
         self.timeline.run_and_read(&self.row_totals, |pass| {
-            pass.copy(&self.sides[self.side].current, kept);
+            kept.inspect(|kept| pass.copy(&self.sides[self.side].current, kept));
             for _ in 0..steps {
                 record(pass, self.side);
                 self.halo.finish_step(pass, &mut self.side);

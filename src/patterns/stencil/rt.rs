@@ -204,7 +204,7 @@ impl Rays {
         let radius = device.stencil.weights.radius();
         let start = Instant::now();
         batching.most_emitted.write(&device.gpu, 0, &[0u32])?;
-        let census = device.take_steps(steps, &batching.kept, |pass, side| {
+        let census = device.take_steps(steps, Some(&batching.kept), |pass, side| {
             self.record_boxes(pass, layout, radius, side, padded.job);
             pass.each(&batching.pad, padded.primitives, &padded.primitives);
             self.record_rays(pass, layout, radius, side, &padded);
@@ -249,8 +249,7 @@ impl Sweep for Rays {
             let (last, others) = slabs.split_last().expect("a world has a row");
             others.iter().try_for_each(|slab| self.run(device, slab).map(drop))?;
             let start = Instant::now();
-            let side = device.side;
-            census = device.finish_step(|pass| self.record_slab(pass, layout, radius, side, last))?;
+            census = device.take_steps(1, None, |pass, side| self.record_slab(pass, layout, radius, side, last))?;
             self.budget.record(last.cost, start.elapsed());
         }
         Ok(())

@@ -5,7 +5,7 @@ mod cells;
 mod graphs;
 mod saving;
 
-use super::{fixture, on_cpu, scene};
+use super::{fixture, observed, on_cpu, scene};
 use crate::Simulation;
 
 /// A run on the CPU, from a file of this name and text.
@@ -17,10 +17,6 @@ fn opened(name: &str, text: &str, overrides: &[&str]) -> Simulation {
 fn assert_refused(name: &str, text: &str, overrides: &[&str], words: &str) {
     let message = super::refusal(&fixture(name, text).path, overrides);
     assert!(message.contains(words), "{text}: {message}");
-}
-
-fn observed(simulation: &mut Simulation, name: &str) -> f64 {
-    simulation.observables().unwrap()[name].as_f64().unwrap()
 }
 
 #[track_caller]

@@ -7,7 +7,7 @@ mod pairs;
 mod ready;
 mod refusals;
 
-use super::{Fixture, conforms_without, fixture, on_cpu, scene, state_of};
+use super::{Fixture, conforms_without, fixture, observed, on_cpu, scene, state_of};
 use crate::Simulation;
 use crate::gpu::Tracer;
 use crate::patterns::fields::Fields;
@@ -24,11 +24,6 @@ pub fn after(steps: u64, file: &Fixture, keys: &[&str]) -> Simulation {
 
 pub fn values(simulation: &mut Simulation) -> Vec<f32> {
     state_of::<Fields>(simulation).values
-}
-
-/// An observable, with dots for a nested one.
-pub fn observed(simulation: &mut Simulation, name: &str) -> f64 {
-    crate::models::dotted(&simulation.observables().unwrap())[name].as_f64().unwrap()
 }
 
 /// Every backend passes a check that could fail, and reports what the CPU does.
