@@ -33,6 +33,11 @@ fn div_ceil(a: u32, b: u32) -> u32 {
     return (a + b - 1u) / b;
 }
 
+// The counts for an indirect dispatch of so many workgroups.
+fn folded_dispatch(groups: u32) -> vec4<u32> {
+    return vec4(min(groups, u32(FOLDED_ROW)), div_ceil(groups, FOLDED_ROW), 1u, groups);
+}
+
 #if has_subgroups
 struct Lane {
     @builtin(subgroup_invocation_id) index: u32,

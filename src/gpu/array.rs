@@ -4,14 +4,13 @@ use bytemuck::Pod;
 use wgpu::BufferUsages;
 
 use super::Gpu;
+use super::transfer::TRANSFER_BYTES;
 use crate::error::{Error, Result};
 
 /// Bands hold a multiple of this many elements, so that kernels may view the elements as vectors.
 const GRAIN: u64 = 4;
 /// A forced binding limit cuts an array into at most this many bands, or kernels would run out of bindings.
 const MOST_FORCED_BANDS: u64 = 3;
-/// Transfers go in pieces of this size, which bounds the staging memory.
-const TRANSFER_BYTES: u64 = 64 << 20;
 
 #[derive(Debug, Clone)]
 pub struct Array {
@@ -106,10 +105,7 @@ impl Array {
         let start = (first * size_of::<T>()) as u64;
         for (band, offset, length) in self.pieces(start..start + rest.len() as u64) {
             let piece = rest.split_off(..length as usize).expect("the pieces add up to the whole");
-            gpu.queue.write_buffer(band, offset, piece);
-            if length > TRANSFER_BYTES / 4 {
-                gpu.finish(gpu.encoder(), &gpu.staging(4), |_| ())?;
-            }
+            gpu.upload(piece, band, offset)?;
         }
         Ok(())
     }
@@ -139,23 +135,9 @@ impl Array {
     pub fn read_into<T: Pod>(&self, gpu: &Gpu, first: usize, values: &mut [T]) -> Result<()> {
         let mut rest: &mut [u8] = bytemuck::cast_slice_mut(values);
         let start = (first * size_of::<T>()) as u64;
-        let bytes = rest.len() as u64;
-        let receipt_at = bytes.min(TRANSFER_BYTES);
-        let staging = gpu.staging(receipt_at + 4);
-        for (number, (band, offset, length)) in (1u32..).zip(self.pieces(start..start + bytes)) {
+        for (band, offset, length) in self.pieces(start..start + rest.len() as u64) {
             let piece = rest.split_off_mut(..length as usize).expect("the pieces add up to the whole");
-            let mut encoder = gpu.encoder();
-            encoder.copy_buffer_to_buffer(band, offset, &staging, 0, length);
-            if gpu.needs_receipts() {
-                encoder.copy_buffer_to_buffer(&gpu.table("receipt", &[number])?.bands[0], 0, &staging, receipt_at, 4);
-            }
-            let receipt = gpu.finish(encoder, &staging, |bytes| {
-                piece.copy_from_slice(&bytes[..piece.len()]);
-                bytemuck::pod_read_unaligned::<u32>(&bytes[receipt_at as usize..])
-            })?;
-            if gpu.needs_receipts() && receipt != number {
-                return Err(gpu.give_up());
-            }
+            gpu.download(band, offset, piece)?;
         }
         Ok(())
     }

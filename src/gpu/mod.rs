@@ -6,6 +6,7 @@ mod budget;
 mod caps;
 mod compile;
 mod kernel;
+mod look_back;
 mod matrices;
 mod number;
 mod pass;
@@ -21,10 +22,11 @@ mod stamps;
 mod stopwatch;
 mod timeline;
 pub(crate) mod tracer;
+mod transfer;
 
 use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, RwLock};
 use std::time::{Duration, Instant};
 
@@ -96,6 +98,9 @@ struct Shared {
     lost: AtomicBool,
     /// Held for writing while a surface is reconfigured, which wgpu refuses if another thread submits.
     submissions: RwLock<()>,
+    kept: transfer::KeptBuffers,
+    /// Each has a receipt of its own.
+    downloads: AtomicU32,
 }
 
 impl Gpu {
@@ -253,7 +258,7 @@ impl Gpu {
     pub(crate) fn drain(&self) -> Result<()> {
         self.unless_lost(|| {
             let drained = self.device.poll(wgpu::PollType::wait_indefinitely());
-            drained.map(drop).map_err(|error| Error::Failed(format!("the GPU stopped answering: {error}")))
+            drained.map(drop).map_err(unanswered)
         })
     }
 
@@ -270,18 +275,21 @@ impl Gpu {
         staging: &wgpu::Buffer,
         read: impl FnOnce(&[u8]) -> T,
     ) -> Result<T> {
-        self.unless_lost(|| self.wait_for(encoder, staging, read))
+        self.unless_lost(|| {
+            let mapped = self.submit_and_map(encoder, staging, wgpu::MapMode::Read);
+            let value = staging.get_mapped_range(..).map(|view| read(&view));
+            if value.is_ok() {
+                staging.unmap();
+            }
+            self.check()?;
+            mapped.and(value.map_err(unanswered))
+        })
     }
 
-    fn wait_for<T>(
-        &self,
-        encoder: wgpu::CommandEncoder,
-        staging: &wgpu::Buffer,
-        read: impl FnOnce(&[u8]) -> T,
-    ) -> Result<T> {
-        let failed = |error: &dyn std::fmt::Display| Error::Failed(format!("the GPU stopped answering: {error}"));
+    /// Submits `encoder`, and waits until it is done and `staging` is mapped.
+    fn submit_and_map(&self, encoder: wgpu::CommandEncoder, staging: &wgpu::Buffer, mode: wgpu::MapMode) -> Result<()> {
         let (mapped, answer) = std::sync::mpsc::channel();
-        encoder.map_buffer_on_submit(staging, wgpu::MapMode::Read, .., move |result| _ = mapped.send(result));
+        encoder.map_buffer_on_submit(staging, mode, .., move |result| _ = mapped.send(result));
         let submission_index = Some(self.submit([encoder.finish()]));
         // Being woken can take as long as a short submission. A software driver needs the core itself.
         let watched = Duration::from_micros(if self.caps.software() { 0 } else { tuned("watch_us", 1000).into() });
@@ -289,15 +297,8 @@ impl Gpu {
         while start.elapsed() < watched
             && self.device.poll(wgpu::PollType::Poll).is_ok_and(|status| !status.is_queue_empty())
         {}
-        self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None }).map_err(|error| failed(&error))?;
-        let answer = answer.recv_timeout(PATIENCE);
-        let value = staging.get_mapped_range(..).map(|view| read(&view));
-        if value.is_ok() {
-            staging.unmap();
-        }
-        self.check()?;
-        answer.map_err(|error| failed(&error))?.map_err(|error| failed(&error))?;
-        value.map_err(|error| failed(&error))
+        self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None }).map_err(unanswered)?;
+        answer.recv_timeout(PATIENCE).map_err(unanswered)?.map_err(unanswered)
     }
 
     /// A buffer that the host can read.
@@ -309,6 +310,10 @@ impl Gpu {
             mapped_at_creation: false,
         })
     }
+}
+
+fn unanswered(cause: impl std::fmt::Display) -> Error {
+    Error::Failed(format!("the GPU stopped answering: {cause}"))
 }
 
 fn instance() -> wgpu::Instance {

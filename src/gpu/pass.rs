@@ -141,6 +141,11 @@ impl Pass {
         start_at(0);
     }
 
+    /// For work so short that recording it takes nearly as long: the GPU starts after these first dispatches.
+    pub fn send_after(&mut self, dispatches: u32) {
+        self.send_at = dispatches;
+    }
+
     /// Lets the GPU start on what has been recorded.
     fn send(&mut self) {
         self.end_pass();

@@ -30,6 +30,8 @@ pub struct Meddling {
     pub corruption: Option<[&'static str; 2]>,
     /// The most workgroups in a slice of a dispatch.
     pub largest_slice: Option<u32>,
+    /// Makes workgroups look back over arrays of any size, and give up after so many tries.
+    pub patience: Option<u32>,
 }
 
 impl Pose {

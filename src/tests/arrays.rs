@@ -4,9 +4,10 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, TestRng, TestRunner};
 use serde_json::json;
 
-use super::{conforms, fixture, on_cpu, refusal, scene, switching};
+use super::{conforms, fixture, on_cpu, refusal, scene, switching, variants};
 use crate::gpu::Probe;
 use crate::models::Touch;
+use crate::{Backend, Simulation};
 
 const TASKS: [&[&str]; 6] = [
     &["model.kind=sum"],
@@ -128,5 +129,25 @@ fn a_repeated_sort_sorts_its_kept_input() {
     for mut simulation in conforms("sort", &["start.count=3000"], 0).into_iter().skip(1) {
         assert_eq!(simulation.repeat(2, &Probe::Off).unwrap().unwrap().0.steps, 2);
         assert_eq!(simulation.observables(), alone.observables());
+    }
+}
+
+#[test]
+fn looking_back_and_giving_it_up_both_give_the_right_answer() {
+    let Some((backend, machine)) = variants().into_iter().find(|variant| variant.0 == Backend::Gpu) else { return };
+    // The scan has more than one family of stretches.
+    let scans = ["model.kind=scan", "start.count=2200003"];
+    let sorts = ["model.kind=sort", "start.count=20011"];
+    for patience in [0, 4000] {
+        let machine = machine.clone().with_gpu(|mut gpu| {
+            gpu.meddling.patience = Some(patience);
+            Ok(gpu)
+        });
+        for (task, number) in [(scans, "start.type=u32"), (scans, "start.type=f32"), (sorts, "start.type=f32")] {
+            let scene = scene("sort", &[task[0], task[1], number]);
+            let mut simulation = Simulation::new(scene, machine.clone(), Some(backend)).unwrap();
+            let difference = simulation.advance_for_check(u64::MAX).unwrap().check().unwrap();
+            assert!(difference.passes() && difference.conclusive, "{task:?} after {patience} tries: {difference:?}");
+        }
     }
 }

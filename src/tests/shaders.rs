@@ -96,6 +96,11 @@ fn every_variant_builds(pose: Pose) {
             assert_eq!(build(scene, machine, backend), Ok(()), "{} on {backend} as {pose:?}", scene.name());
         }
     }
+    let mut looking_back = gpu.clone();
+    looking_back.meddling.patience = Some(1);
+    for key in ["model.kind=scan", "start.pairs=false", "start.pairs=true"] {
+        assert_eq!(build(&scene("sort", &[key]), Machine::around(looking_back.clone()), Backend::Gpu), Ok(()), "{key}");
+    }
     study(&gpu, &[Problem::Sum], &[Distribution::Uniform], &Alone).unwrap();
     for (kind, hits) in
         [(Primitive::Box, Hits::All), (Primitive::Triangle, Hits::All), (Primitive::Triangle, Hits::Closest)]

@@ -2,6 +2,7 @@
 //
 //   name_at(quad), name_entry(index)     read a quad, or one number
 //   set_name(quad, value)                writes a quad of f16
+//   set_name_bits(quad, bits)            writes two, from an even one on, given their bits
 //   left_in_name(first, pitch)           loads an operand whose rows lie `pitch` apart; so does right_in_name
 //   transposed_left_in_name(first, pitch)    the same where it is the columns that do; so does transposed_right_in_name
 //   store_in_name(first, pitch, sums)    stores `Sums` in an array of f32, or `HalfSums` in one of f16
@@ -50,6 +51,11 @@ fn set_{{ name }}(quad: u32, value: vec4<Half>) {
     {{ name }}[4u * quad + {{ k }}u] = value[{{ k }}];
 #endfor
 #endif
+}
+
+fn set_{{ name }}_bits(quad: u32, bits: vec4<u32>) {
+    set_{{ name }}(quad, as_halves(bits.xy));
+    set_{{ name }}(quad + 1u, as_halves(bits.zw));
 }
 #endif
 

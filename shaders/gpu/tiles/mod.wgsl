@@ -27,3 +27,11 @@ fn as_halves(bits: vec2<u32>) -> vec4<Half> {
 fn bits_as_halves(bits: u32) -> vec4<Half> {
     return as_halves((((vec2(bits, bits >> 2u) & vec2(3u)) * 0x8001u) & vec2(0x10001u)) * 0x3c00u);
 }
+
+// The lowest eight bits as the bits of eight f16, each one or zero.
+fn byte_as_halves(bits: u32) -> vec4<u32> {
+    // In the upper half, the bits stand one place lower. So two neighbours lie sixteen places apart.
+    let doubled = vec4((bits & 0xffu) * 0x8001u);
+    const PLACES = vec4(0u, 2u, 4u, 6u);
+    return (doubled & (vec4(0x10001u) << PLACES)) * (vec4(0x3c00u) >> PLACES);
+}

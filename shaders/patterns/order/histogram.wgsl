@@ -13,11 +13,31 @@ const TILE_QUADS = u32(TILE) / 4u;
 var<private> bins{{ bins }}: Sums;
 #endfor
 
+// The byte whose two ones this invocation's row holds.
+var<private> marked: u32;
+
+// Comes before any product.
+fn clear_one_hots(thread: Thread) {
+    join_team(thread);
+    for (var quad = 0u; quad < 8u; quad++) {
+        set_one_hots(thread.local * ONE_HOT_PITCH + quad, vec4<Half>());
+    }
+}
+
+// Only the quads that change are written.
 fn put_one_hot(local: u32, byte: u32, counts: bool) {
-    let bits = select(0u, (1u << (byte / 16u)) | (0x10000u << (byte % 16u)), counts);
-#for quad in range(8)
-    set_one_hots(local * ONE_HOT_PITCH + {{ quad }}u, bits_as_halves(bits >> {{ 4 * quad }}u));
-#endfor
+    let row = local * ONE_HOT_PITCH;
+    set_one_hots(row + marked / 64u, vec4<Half>());
+    set_one_hots(row + 4u + marked / 4u % 4u, vec4<Half>());
+    marked = byte % 256u;
+    let one = select(0u, 0x3c00u, counts);
+    set_one_hots(row + marked / 64u, one_in_quad(marked / 16u, one));
+    set_one_hots(row + 4u + marked / 4u % 4u, one_in_quad(marked, one));
+}
+
+fn one_in_quad(place: u32, one: u32) -> vec4<Half> {
+    let pair = one << (place % 2u * 16u);
+    return as_halves(select(vec2(pair, 0u), vec2(0u, pair), place % 4u >= 2u));
 }
 
 // Counts the TILE rows from `first` on.

@@ -14,6 +14,7 @@ struct Shape {
     queries: u32,
     // Blocks in a row of the floor.
     across: u32,
+    key_shift: u32,
 }
 
 struct Level {
@@ -28,6 +29,10 @@ var<storage, read> queries: array<vec2<u32>>;
 var<storage, read_write> results: array<u32>;
 // The key and the position of each entry above the first level.
 var<storage, read_write> winners: array<vec2<u32>>;
+
+// The queries by where they start, coarsely, and in that order.
+var<storage, read_write> query_keys: array<u32>;
+var<storage, read_write> query_order: array<u32>;
 
 var<workgroup> block_keys: array<u32, THREADS>;
 var<workgroup> block_ranks: array<u32, THREADS>;
@@ -129,11 +134,21 @@ fn index_level(thread: Thread, lane: Lane) {
 }
 
 @compute @workgroup_size(THREADS)
-fn answer(thread: Thread) {
+fn key_queries(thread: Thread) {
     let query = thread_index(thread, THREADS);
-    if query >= shape.queries {
+    if query < shape.queries {
+        query_keys[query] = queries[query].x >> shape.key_shift;
+        query_order[query] = query;
+    }
+}
+
+@compute @workgroup_size(THREADS)
+fn answer(thread: Thread) {
+    let turn = thread_index(thread, THREADS);
+    if turn >= shape.queries {
         return;
     }
+    let query = {{ "query_order[turn]" if sorts_queries else "turn" }};
     var range = queries[query] + vec2(0u, 1u);
     var best = vec2(0xffffffffu);
     var start = 0u;

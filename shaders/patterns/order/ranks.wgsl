@@ -29,7 +29,7 @@ fn digit_at(index: u32) -> u32 {
 @compute @workgroup_size(THREADS)
 fn rank(thread: Thread) {
     const PITCH = TILE_QUADS | 2u;
-    join_team(thread);
+    clear_one_hots(thread);
     let block = group_index(thread);
     if block >= job.blocks {
         return;

@@ -7,30 +7,49 @@ struct Job {
     first: u32,
     count: u32,
     shift: u32,
-    // 0 for the minimum, 1 for the maximum.
+    // For rays: 0 for the minimum, 1 for the maximum.
     end: u32,
 }
 
 var<immediate> job: Job;
-var<storage, read> values: array<u32>;
+var<storage, read> values: array<vec4<u32>>;
 var<storage, read_write> results: array<atomic<u32>>;
 // The digits that are not yet known are all ones.
 var<storage, read_write> best: array<atomic<u32>, 2>;
+// The same, once it is known.
+var<storage, read> extremes: array<u32, 2>;
 
 const NO_DIGIT = 1u << DIGIT_BITS;
 
 // The bits above the digit, which no invocation of this round changes.
-fn known() -> u32 {
-    return atomicLoad(&best[job.end]) >> job.shift >> DIGIT_BITS;
+fn known(end: u32) -> u32 {
+    return atomicLoad(&best[end]) >> job.shift >> DIGIT_BITS;
 }
 
-fn digit_at(index: u32, prefix: u32) -> u32 {
-    let key = (ordered_key(values[job.first + min(index, job.count - 1u)]) ^ (0u - job.end)) >> job.shift;
-    return select(NO_DIGIT, key % NO_DIGIT, key >> DIGIT_BITS == prefix);
+fn is_first_digit() -> bool {
+    return job.shift + DIGIT_BITS == 32u;
 }
 
-fn offer(digit: u32) {
-    atomicMin(&best[job.end], ~(~((known() << DIGIT_BITS) | digit) << job.shift));
+// What a key's leading bits must be under to matter: the known bits, and the best digit that has been offered so far.
+fn bound_of(end: u32) -> u32 {
+    return select(atomicLoad(&best[end]) >> job.shift, NO_DIGIT, is_first_digit());
+}
+
+// The digits of four values, or NO_DIGIT for those whose leading bits have lost to `bound`.
+fn digits_of(four: vec4<u32>, end: u32, bound: u32) -> vec4<u32> {
+    let keys = (ordered_keys(four) ^ vec4(0u - end)) >> vec4(job.shift);
+    return select(vec4(NO_DIGIT), keys % NO_DIGIT, keys < vec4(bound));
+}
+
+fn offer(end: u32, digit: u32) {
+    let key = ~(~((known(end) << DIGIT_BITS) | digit) << job.shift);
+    if key < atomicLoad(&best[end]) {
+        atomicMin(&best[end], key);
+    }
+}
+
+fn ordered_keys(four: vec4<u32>) -> vec4<u32> {
+    return vec4(ordered_key(four.x), ordered_key(four.y), ordered_key(four.z), ordered_key(four.w));
 }
 
 @compute @workgroup_size(2)
@@ -41,28 +60,57 @@ fn begin(thread: Thread) {
 
 #if TILE is defined
 #include "patterns/order/histogram.wgsl"
+#include "gpu/team_vote.wgsl"
 
+// A workgroup takes a STRETCH of values. One histogram of the first digits serves both ends. After that, two workgroups
+// take a stretch, one for each end, and multiply only where a key is left that has not lost to an earlier workgroup's.
 @compute @workgroup_size(THREADS)
 fn select_digit(thread: Thread) {
-    join_team(thread);
-    let prefix = known();
-    for (var first = group_index(thread) * BLOCK; first < min(job.count, (group_index(thread) + 1u) * BLOCK);
-        first += THREADS) {
-        let digit = digit_at(first + thread.local, prefix);
-        put_one_hot(thread.local, digit, digit != NO_DIGIT);
-        workgroupBarrier();
-        for (var row = 0u; row < THREADS; row += TILE) {
-            count_rows(row);
+    clear_one_hots(thread);
+    let ends = select(2u, 1u, is_first_digit());
+    let end = group_index(thread) % ends;
+    let start = group_index(thread) / ends * (STRETCH / 4u);
+    let quads = min(div_ceil(job.count, 4u), start + STRETCH / 4u);
+    let bound = bound_of(end);
+    var has_counted = false;
+    var coming = values[min(start + thread.local, quads - 1u)];
+    for (var first = start; first < quads; first += THREADS) {
+        let quad = min(first + thread.local, quads - 1u);
+        let exists = 4u * quad + vec4(0u, 1u, 2u, 3u) < vec4(job.count);
+        let digits = select(vec4(NO_DIGIT), digits_of(coming, end, bound), exists);
+        coming = values[min(quad + THREADS, quads - 1u)];
+        let is_left = digits != vec4(NO_DIGIT);
+        let left = bits_in_any(dot(vec4<u32>(is_left), vec4(1u, 2u, 4u, 8u)));
+        has_counted |= left != 0u;
+#for k in range(4)
+        if (left & {{ 2 ** k }}u) != 0u {
+            put_one_hot(thread.local, digits[{{ k }}], is_left[{{ k }}]);
+            workgroupBarrier();
+            for (var row = 0u; row < THREADS; row += TILE) {
+                count_rows(row);
+            }
+            workgroupBarrier();
         }
-        workgroupBarrier();
+#endfor
+    }
+    if !has_counted {
+        return;
     }
     store_histogram();
     workgroupBarrier();
-    var digit = thread.local;
-    for (; digit < NO_DIGIT && histogram_entry(digit) == 0.0; digit += THREADS) {}
-    digit = subgroupMin(digit);
-    if digit < NO_DIGIT && digit % THREADS == thread.local {
-        offer(digit);
+    // The least digit, and the least complement of one.
+    var least = vec2(NO_DIGIT);
+    for (var digit = thread.local; digit < NO_DIGIT; digit += THREADS) {
+        if histogram_entry(digit) > 0.0 {
+            least = min(least, vec2(digit, NO_DIGIT - 1u - digit));
+        }
+    }
+    let found = subgroupMin(least);
+    if least.x < NO_DIGIT && least.x == found.x {
+        offer(end, found.x);
+    }
+    if least.y < NO_DIGIT && least.y == found.y && is_first_digit() {
+        offer(1u, found.y);
     }
 }
 #else
@@ -74,7 +122,7 @@ fn select_digit(thread: Thread) {
 fn emit(thread: Thread) {
     let index = thread_index(thread, 128u);
     if index < job.count {
-        let digit = digit_at(index, known());
+        let digit = digits_of(values[(job.first + index) / 4u], job.end, bound_of(job.end))[index % 4u];
         let corner = vec3(f32(index / BLOCK), 0.0, select(f32(digit + 1u) / f32(NO_DIGIT), 2.0, digit == NO_DIGIT));
         primitives[index] = Triangle(corner, digit, corner + vec3(0.5, 0.0, 0.0), 0.0, corner + vec3(0.0, 0.5, 0.0));
     }
@@ -86,17 +134,24 @@ fn select_digit(thread: Thread) {
     if block * BLOCK < job.count {
         let hit = closest(vec3(f32(block) + 0.125, 0.125, 0.0), vec3(0.0, 0.0, 1.0), 1.5);
         if hit != NO_HIT {
-            offer(primitives[hit].payload);
+            offer(job.end, primitives[hit].payload);
         }
     }
 }
 #endif
 
-@compute @workgroup_size(128)
+// An invocation takes four values.
+@compute @workgroup_size(256)
 fn locate(thread: Thread) {
-    let index = thread_index(thread, 128u);
-    for (var end = 0u; end < 2u && index < job.count; end++) {
-        if (ordered_key(values[index]) ^ (0u - end)) == atomicLoad(&best[end]) && index < atomicLoad(&results[end]) {
+    let quad = thread_index(thread, 256u);
+    if 4u * quad >= job.count {
+        return;
+    }
+    let keys = ordered_keys(values[quad]);
+    for (var end = 0u; end < 2u; end++) {
+        let matches = (keys ^ vec4(0u - end)) == vec4(extremes[end]);
+        let index = 4u * quad + firstTrailingBit(dot(vec4<u32>(matches), vec4(1u, 2u, 4u, 8u)));
+        if any(matches) && index < job.count && index < atomicLoad(&results[end]) {
             atomicMin(&results[end], index);
         }
     }

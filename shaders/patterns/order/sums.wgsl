@@ -127,7 +127,10 @@ fn total(thread: Thread) {
 @compute @workgroup_size(THREADS)
 fn scan(thread: Thread, lane: Lane) {
     // Backwards, so that the stretches which `reduce` read last are still in the cache.
-    let group = job.groups - 1u - thread.group.x;
+    if group_index(thread) >= job.groups {
+        return;
+    }
+    let group = job.groups - 1u - group_index(thread);
     // For products a row is contiguous. Otherwise it is four quads from four quarters of the block, which reads faster.
 #set stride = "1u" if TILE is defined else "THREADS"
     var first = group * job.rounds * 4u * THREADS + rank(lane){{ " * 4u" if TILE is defined else "" }};

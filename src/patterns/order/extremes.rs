@@ -6,17 +6,19 @@ use super::Order;
 use super::device::{DeviceColumn, Job, SLAB};
 use crate::error::Result;
 use crate::gpu::tracer::{Bvh, Primitive};
-use crate::gpu::{Gpu, Kernel, Pass};
+use crate::gpu::{Gpu, Kernel, Pass, tuned};
 use crate::patterns::Unit;
 
 const THREADS: u32 = 256;
 const MOST_GROUPS: u32 = 2048;
-/// The values that share a histogram, or a ray.
+/// The values that share a ray.
 pub const BLOCK: u32 = 1024;
 
 struct Selection {
     count: u32,
     digit_bits: u32,
+    /// The values that share a histogram.
+    stretch: u32,
     begin: Kernel,
     select: Kernel,
     rays: Option<(Bvh, Kernel)>,
@@ -38,7 +40,9 @@ pub fn job(gpu: &Gpu, order: &Order, unit: Unit, state: &DeviceColumn) -> Result
     }
     let digit_bits = if let Unit::Rays(_) = unit { 16 } else { 8 };
     let shader = state.shader(gpu, "selection", order, unit)?.define("BLOCK", BLOCK).define("DIGIT_BITS", digit_bits);
-    let mut shader = shader.bind("best", &gpu.table("best keys", &[0u32; 2])?);
+    let stretch = BLOCK * (count / (1 << 23)).clamp(1, tuned("selection_blocks", 8));
+    let best = gpu.table("best keys", &[0u32; 2])?;
+    let mut shader = shader.define("STRETCH", stretch).bind("best", &best).bind("extremes", &best);
     let mut rays = None;
     if let Unit::Rays(tracer) = unit {
         let bvh = Bvh::new(gpu, tracer, Primitive::Triangle, count.min(SLAB))?;
@@ -46,7 +50,7 @@ pub fn job(gpu: &Gpu, order: &Order, unit: Unit, state: &DeviceColumn) -> Result
         rays = Some((bvh, shader.kernel("emit")?));
     }
     let [begin, select, locate] = ["begin", "select_digit", "locate"].map(|entry| shader.kernel(entry));
-    Ok(Box::new(Selection { count, digit_bits, begin: begin?, select: select?, rays, locate: locate? }))
+    Ok(Box::new(Selection { count, digit_bits, stretch, begin: begin?, select: select?, rays, locate: locate? }))
 }
 
 impl Selection {
@@ -87,19 +91,17 @@ impl Job for Selection {
         if slice == 0 {
             pass.run(&self.begin, 1, &());
         }
-        for end in [0, 1].into_iter().filter(|_| count > 0) {
-            let job = [first, count, shift, end];
-            let blocks = count.div_ceil(BLOCK);
-            match &self.rays {
-                None => pass.run(&self.select, blocks, &job),
-                Some(_) => {
-                    self.build(pass, job);
-                    pass.each(&self.select, blocks, &job);
-                }
+        if self.rays.is_none() {
+            let ends = if slice == 0 { 1 } else { 2 };
+            pass.run(&self.select, ends * count.div_ceil(self.stretch), &[0, count, shift, 0]);
+        } else if count > 0 {
+            for job in [0, 1].map(|end| [first, count, shift, end]) {
+                self.build(pass, job);
+                pass.each(&self.select, count.div_ceil(BLOCK), &job);
             }
         }
         if slice + 1 == self.slices() {
-            pass.each(&self.locate, self.count, &[0, self.count, 0, 0]);
+            pass.each(&self.locate, self.count.div_ceil(4), &[0, self.count, 0, 0]);
         }
     }
 }

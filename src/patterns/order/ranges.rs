@@ -2,19 +2,24 @@
 //!
 //! Ranks come from comparisons or from products. The least of part of a block comes from a table or from a ray. The
 //! four backends are the four ways to pair those.
+//!
+//! Many queries are first sorted by where they start, so that neighbouring invocations read the same blocks.
 
 use glam::Vec3;
 
 use super::Order;
 use super::device::{DeviceColumn, Job};
 use crate::error::Result;
+use crate::gpu::sort::Sorter;
 use crate::gpu::tracer::{Bvh, Primitive};
-use crate::gpu::{Gpu, Kernel, Pass, Stage};
+use crate::gpu::{Gpu, Kernel, Number, Pass, Stage, tuned};
 use crate::patterns::Unit;
 
 pub const FAN_IN: u32 = 16;
 /// Each block's triangles stand in a square of the floor with this side.
 const PLOT: u32 = 64;
+/// Queries are sorted by so many leading bits.
+const KEY_BITS: u32 = 16;
 
 pub struct Pyramid {
     /// Each level's first entry, and its entries before padding to whole blocks.
@@ -45,12 +50,18 @@ struct Ranges {
     queries: u32,
     index: Kernel,
     bvh: Option<Bvh>,
+    /// What makes the queries' keys, and what sorts them.
+    sorting: Option<(Kernel, Sorter)>,
     answer: Kernel,
 }
 
 impl Job for Ranges {
     fn record(&mut self, pass: &mut Pass, _: &mut DeviceColumn, _: u32) {
         self.build_block(pass, 0, 0);
+        if let Some((key_queries, sorter)) = &self.sorting {
+            pass.each(key_queries, self.queries, &());
+            sorter.sort(pass, self.queries, KEY_BITS);
+        }
         pass.each(&self.answer, self.queries, &());
     }
 
@@ -73,11 +84,16 @@ pub fn job(gpu: &Gpu, order: &Order, unit: Unit, state: &DeviceColumn) -> Result
     let pyramid = Pyramid::over(order.count);
     let Pyramid { entries, across, .. } = pyramid;
     let upper = entries - order.count.next_multiple_of(FAN_IN).min(entries);
+    // A small pyramid stays in the cache, and few queries share nothing.
+    let many = if gpu.caps.software() { 256 } else { tuned("sorted_queries", 1 << 21) };
+    let sorts_queries = order.count.min(order.queries) >= many;
+    let key_shift = order.count.next_power_of_two().ilog2().saturating_sub(KEY_BITS);
     let mut shader = state
         .shader(gpu, "ranges", order, unit)?
         .sliced()
         .define("PLOT", PLOT)
-        .bind("shape", &gpu.uniform("pyramid", &[order.count, order.queries, across, 0])?)
+        .bind("shape", &gpu.uniform("pyramid", &[order.count, order.queries, across, key_shift])?)
+        .define("sorts_queries", sorts_queries)
         .bind("winners", &gpu.array::<[u32; 2]>("winners", upper as usize + 1)?);
     let mut bvh = None;
     if let Unit::Rays(tracer) | Unit::Hybrid { tracer, .. } = unit {
@@ -85,9 +101,17 @@ pub fn job(gpu: &Gpu, order: &Order, unit: Unit, state: &DeviceColumn) -> Result
     } else {
         shader = shader.bind("table", &gpu.array::<u32>("rank table", entries as usize)?);
     }
+    let mut sorting = None;
+    if sorts_queries {
+        let keys = gpu.array::<u32>("query keys", order.queries as usize)?;
+        let turns = gpu.array::<u32>("query order", order.queries as usize)?;
+        shader = shader.bind("query_keys", &keys).bind("query_order", &turns);
+        let key_queries = shader.clone().stage(Stage::Sort).kernel("key_queries")?;
+        sorting = Some((key_queries, Sorter::over(gpu, Number::U32, &keys, Some(&turns), false)?));
+    }
     let answering = if bvh.is_some() { Stage::Rays } else { Stage::Search };
     let indexing = if let Unit::Tensor { .. } | Unit::Hybrid { .. } = unit { Stage::Products } else { Stage::Build };
     let index = shader.clone().stage(indexing).kernel("index_level")?;
     let answer = shader.stage(answering).kernel("answer")?;
-    Ok(Box::new(Ranges { pyramid, queries: order.queries, index, bvh, answer }))
+    Ok(Box::new(Ranges { pyramid, queries: order.queries, index, bvh, sorting, answer }))
 }

@@ -5,13 +5,13 @@ use glam::Vec3;
 use super::Order;
 use super::device::{DeviceColumn, Job, SLAB};
 use crate::error::Result;
-use crate::gpu::sort::{DIGITS, Sorter};
+use crate::gpu::sort::{DIGITS, Side, Sorter};
 use crate::gpu::tracer::{Bvh, Primitive};
 use crate::gpu::{Array, Gpu, Kernel, Pass, Shader};
 use crate::patterns::Unit;
 
 enum Ranker {
-    Ballots,
+    Plain,
     Products,
     Rays(Bvh),
 }
@@ -24,13 +24,15 @@ struct Sort {
     kernels: Vec<Vec<Kernel>>,
     count: u32,
     side: usize,
+    /// Whether a series of passes is under way.
+    has_begun: bool,
 }
 
 pub fn job(gpu: &Gpu, order: &Order, unit: Unit, state: &DeviceColumn, pairs: bool) -> Result<Box<dyn Job>> {
     let sorter = Sorter::over(gpu, order.number, &state.values, pairs.then_some(&state.results), unit != Unit::Plain)?;
     let mut shader = state.shader(gpu, "ranks", order, unit)?;
     let ranker = match unit {
-        Unit::Plain => Ranker::Ballots,
+        Unit::Plain => Ranker::Plain,
         Unit::Tensor { .. } | Unit::Hybrid { .. } => Ranker::Products,
         Unit::Rays(tracer) => {
             let bvh = Bvh::new(gpu, tracer, Primitive::Box, order.count.min(SLAB))?;
@@ -38,7 +40,7 @@ pub fn job(gpu: &Gpu, order: &Order, unit: Unit, state: &DeviceColumn, pairs: bo
             Ranker::Rays(bvh)
         }
     };
-    let mut sort = Sort { sorter, ranker, shader, kernels: Vec::new(), count: order.count, side: 0 };
+    let mut sort = Sort { sorter, ranker, shader, kernels: Vec::new(), count: order.count, side: 0, has_begun: false };
     sort.bind_sides()?;
     Ok(Box::new(sort))
 }
@@ -46,7 +48,7 @@ pub fn job(gpu: &Gpu, order: &Order, unit: Unit, state: &DeviceColumn, pairs: bo
 impl Sort {
     fn bind_sides(&mut self) -> Result<()> {
         let entries: &[&str] = match self.ranker {
-            Ranker::Ballots => &[],
+            Ranker::Plain => &[],
             Ranker::Products => &["rank"],
             Ranker::Rays(_) => &["rank", "emit"],
         };
@@ -90,6 +92,7 @@ impl Job for Sort {
 
     fn rewind(&mut self) {
         self.side = self.sorter.sides.len() - 1;
+        self.has_begun = false;
     }
 
     fn record(&mut self, pass: &mut Pass, state: &mut DeviceColumn, slice: u32) {
@@ -98,7 +101,7 @@ impl Job for Sort {
         let kernels = &self.kernels[self.side];
         let job = |count: u32| [first, count, 8 * state.step, self.count.div_ceil(block)];
         match &self.ranker {
-            Ranker::Ballots => self.sorter.count(pass, self.side, self.count, state.step),
+            Ranker::Plain => {}
             Ranker::Products => pass.run(&kernels[0], self.count.div_ceil(block), &job(self.count)),
             Ranker::Rays(_) if self.count == 0 => {}
             Ranker::Rays(_) => {
@@ -108,9 +111,12 @@ impl Job for Sort {
             }
         }
         if slice + 1 == self.slices() {
-            self.sorter.scatter(pass, self.side, self.count, state.step);
+            if !std::mem::replace(&mut self.has_begun, true) {
+                self.sorter.begin(pass, self.side, self.count, state.step);
+            }
+            self.sorter.pass(pass, self.side, self.count, state.step);
             self.side = Sorter::after(self.side);
-            let (keys, values) = &self.sorter.sides[self.side];
+            let Side { keys, values } = &self.sorter.sides[self.side];
             state.values = keys.clone();
             state.results = values.as_ref().unwrap_or(&state.results).clone();
         }

@@ -94,8 +94,8 @@ impl Inspector<'_> {
                 Matrix::wrapped("digits up to this key", NIBBLE, &digits).with_own_entry(bin(recent.len() as u32));
             let counts = histogram(&earlier).with_own_entry(bin(digit));
             let words =
-                "A pass reads each key twice: once to count its digit, and once to move it. The 256 counts stay in \
-                         fast memory, and are reused by every key."
+                "The counts of the 256 digits tell where each key goes. They stay in fast memory, and are reused by \
+                 every key."
                     .into();
             let exhibits = vec![Exhibit::Matrix(digits), Exhibit::Sign("→"), Exhibit::Matrix(counts)];
             Part { way: self.plain_way, job: "counts the digits", exhibits, words }
