@@ -2,7 +2,6 @@
 
 use super::Rows;
 use super::device::{Form, Part};
-use super::graph::running_sums;
 use crate::error::Result;
 use crate::gpu::{Array, Gpu, Shader, tuned};
 
@@ -51,16 +50,17 @@ pub fn lists(gpu: &Gpu, outgoing: Option<&Rows>, incoming: Option<&Rows>) -> Res
     };
     let sizes = [&push, &pull].map(|direction| direction.as_ref().map_or([0; 2], |direction| direction.sizes));
     let threads = sizes.iter().map(|[rows, pieces]| *rows.max(&(pieces * spacing))).max().unwrap_or(0);
-    let sizes = gpu.uniform("sizes", &sizes)?;
+    let groups = threads.div_ceil(THREADS).min(tuned("edge_groups", 2112));
+    let shape = gpu.uniform("shape", &[sizes[0], sizes[1], [threads, groups]])?;
     let weighted = outgoing.or(incoming).is_some_and(|rows| !rows.weights.is_empty());
-    Ok(Part::new(Form::Lists, threads.div_ceil(THREADS), move |shader| {
+    Ok(Part::new(Form::Lists, groups, move |shader| {
         let shader =
             shader.define("THREADS", THREADS).define("HEAD", head).define("PIECE", piece).define("SPACING", spacing);
         let mut shader = shader
             .define("pushes", push.is_some())
             .define("pulls", pull.is_some())
             .define("weighted", weighted)
-            .bind("sizes", &sizes);
+            .bind("shape", &shape);
         for (direction, names) in [
             (&push, ["push_starts", "push_edges", "push_weights", "push_pieces"]),
             (&pull, ["pull_starts", "pull_edges", "pull_weights", "pull_pieces"]),
@@ -70,40 +70,6 @@ pub fn lists(gpu: &Gpu, outgoing: Option<&Rows>, incoming: Option<&Rows>) -> Res
         }
         Ok(shader)
     }))
-}
-
-/// A flow. Rows are cut into segments, and each workgroup takes a run of them with as many invocations to a segment as
-/// the longest can use.
-pub fn segments(gpu: &Gpu, rows: &Rows, lanes: u32) -> Result<Part> {
-    let quads = lanes.div_ceil(4);
-    let each = tuned("edges_each", 8);
-    let widest = (gpu.caps.lanes()[0] / quads).max(1);
-    let longest = tuned("segment_rounds", 64) * widest;
-    let slots = running_sums((0..rows.len()).map(|vertex| rows.degree(vertex).div_ceil(longest)));
-    let starts = rows.starts.windows(2).flat_map(|row| (row[0]..row[1]).step_by(longest as usize));
-    let starts: Vec<u32> = starts.chain([rows.targets.len() as u32]).collect();
-    let count = starts.len() as u32 - 1;
-    let mut tasks = Vec::new();
-    let mut first = 0;
-    while first < count {
-        let end = |width: u32| count.min(first + THREADS / quads / width);
-        let suits = |&width: &u32| {
-            starts[first as usize..=end(width) as usize].windows(2).all(|row| row[1] - row[0] <= 2 * each * width)
-        };
-        let width = (0..widest.ilog2()).map(|power| 1 << power).find(suits).unwrap_or(widest);
-        tasks.push([first, width.ilog2()]);
-        first = end(width);
-    }
-    let sizes = gpu.uniform("sizes", &[tasks.len() as u32, count])?;
-    let starts = gpu.array_of("segment starts", &starts)?;
-    let targets = gpu.array_of("edges", &rows.targets)?;
-    let groups = tasks.len() as u32;
-    let tasks = gpu.array_of("tasks", &tasks)?;
-    let attach = move |shader: Shader| {
-        let shader = shader.define("THREADS", THREADS).bind("sizes", &sizes).bind("tasks", &tasks);
-        Ok(shader.bind("starts", &starts).bind("edges", &targets))
-    };
-    Ok(Part { slots: Some((gpu.array_of("slots", &slots)?, count)), ..Part::new(Form::Lists, groups, attach) })
 }
 
 /// The common neighbours, in `all`, of the two ends of each edge in `asked`.

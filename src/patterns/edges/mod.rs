@@ -12,6 +12,7 @@ mod layout;
 mod reference;
 mod rt;
 mod rule;
+mod segments;
 mod tensor;
 
 use std::sync::Arc;

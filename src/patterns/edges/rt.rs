@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 use rayon::prelude::*;
 
 use super::Rows;
@@ -22,18 +22,21 @@ const BATCH: usize = 1 << 15;
 
 pub struct Stacks {
     pub bvh: Arc<Bvh>,
-    /// The stacks in a row of the floor.
-    across: u32,
     /// Each vertex's first stack, and the end.
     firsts: Array,
+}
+
+/// The twin of the function in WGSL.
+fn place_of(stack: u32) -> Vec2 {
+    let every_other_bit = |bits: u32| (0..16).map(|place| (bits >> (2 * place) & 1) << place).sum::<u32>() as f32;
+    Vec2::new(every_other_bit(stack), every_other_bit(stack >> 1))
 }
 
 impl Stacks {
     /// The twin of `climb` in WGSL.
     pub fn rays_of(&self, gpu: &Gpu, place: u32) -> Result<Vec<Ray>> {
         let ends = self.firsts.read_runs(gpu, std::slice::from_ref(&(place as usize..place as usize + 2)))?;
-        let foot =
-            |stack: u32| Vec3::new((stack % self.across) as f32 + 0.25, (stack / self.across) as f32 + 0.25, 0.0);
+        let foot = |stack: u32| (place_of(stack) + 0.25).extend(0.0);
         Ok((ends[0]..ends[1]).map(|stack| Ray::along(foot(stack), Vec3::Z, 1.0)).collect())
     }
 }
@@ -45,13 +48,10 @@ pub fn stacks(gpu: &Gpu, rows: &Rows, tracer: Tracer) -> Result<Part> {
     let stacks: Vec<(u32, usize)> = stacks.collect();
     let count = stacks.len() as u32;
     let edges = rows.targets.len() as u32;
-    let across = count.isqrt() + 1;
     let bvh = Bvh::new(gpu, tracer, Primitive::Triangle, edges)?;
     for (batch, stacks) in stacks.chunks(BATCH).enumerate() {
         let triangles = stacks.par_iter().enumerate().flat_map_iter(|(index, &(vertex, first))| {
-            let stack = (batch * BATCH + index) as u32;
-            let x = (stack % across) as f32;
-            let y = (stack / across) as f32;
+            let [x, y] = place_of((batch * BATCH + index) as u32).into();
             (first..rows.range(vertex).end).zip(1..=HEIGHT).map(move |(edge, level)| {
                 let z = level as f32 * SPACING;
                 let source = f32::from_bits(rows.targets[edge]);
@@ -61,16 +61,16 @@ pub fn stacks(gpu: &Gpu, rows: &Rows, tracer: Tracer) -> Result<Part> {
         bvh.primitives.write(gpu, stacks[0].1, &triangles.collect::<Vec<_>>())?;
     }
     // A power of two, so that the Morton cells line up with the stacks.
-    let floor = across.next_power_of_two() as f32;
+    let floor = (count.isqrt() + 1).next_power_of_two() as f32;
     Timeline::new(gpu).run(|pass| bvh.build(pass, edges, [Vec3::ZERO, Vec3::new(floor, floor, 1.0)]))?;
     let bvh = Arc::new(bvh.frozen());
     let owners = gpu.array_of("owners", &stacks.iter().map(|stack| stack.0).collect::<Vec<_>>())?;
-    let sizes = gpu.uniform("floor", &[count, across])?;
+    let stack_count = gpu.uniform("stack count", &count)?;
     let slots =
         gpu.array_of("slots", &running_sums((0..rows.len()).map(|vertex| rows.degree(vertex).div_ceil(HEIGHT))))?;
-    let form = Form::Stacks(Stacks { bvh: bvh.clone(), across, firsts: slots.clone() });
+    let form = Form::Stacks(Stacks { bvh: bvh.clone(), firsts: slots.clone() });
     let attach = move |shader: Shader| {
-        Ok(bvh.attach(shader).define("THREADS", THREADS).bind("owners", &owners).bind("stacks", &sizes))
+        Ok(bvh.attach(shader).define("THREADS", THREADS).bind("owners", &owners).bind("stack_count", &stack_count))
     };
     Ok(Part { slots: Some((slots, count)), ..Part::new(form, count.div_ceil(THREADS), attach) })
 }

@@ -13,6 +13,7 @@ use crate::gpu::{Array, Gpu, Shader, tuned};
 
 /// The columns of every tile, on the GPU.
 pub struct Columns {
+    /// The rows that share their columns.
     pub tile: u32,
     all: Array,
     /// The first column of each tile, and the end.
@@ -46,10 +47,9 @@ pub fn columns(rows: &Rows, tile: u32) -> Vec<Vec<[u32; 2]>> {
     (0..rows.len().div_ceil(tile)).into_par_iter().map(|index| columns_of(rows, tile, index)).collect()
 }
 
-/// A spread or a flow. A workgroup multiplies a piece of one tile's columns.
-pub fn blocks(gpu: &Gpu, rows: &Rows, tile: u32) -> Result<Part> {
-    let tiles = columns(rows, tile);
-    let longest = tuned("block_piece", 1024) as usize;
+/// The columns of tiles of `height` rows, in pieces of at most `longest`. A workgroup takes a `bunch` of pieces.
+fn in_pieces(gpu: &Gpu, rows: &Rows, height: u32, longest: usize, bunch: u32, constants: Shader) -> Result<Part> {
+    let tiles = columns(rows, height);
     let mut pieces = Vec::new();
     let mut first = 0;
     for (index, columns) in (0..).zip(&tiles) {
@@ -58,19 +58,36 @@ pub fn blocks(gpu: &Gpu, rows: &Rows, tile: u32) -> Result<Part> {
             first += piece.len() as u32;
         }
     }
-    let slots = running_sums((0..rows.len()).map(|row| tiles[(row / tile) as usize].len().div_ceil(longest) as u32));
-    let groups = pieces.len() as u32;
-    let stored = Columns::upload(gpu, &tiles, tile)?;
-    let columns = stored.all.clone();
-    let pieces = gpu.array_of("pieces", &pieces)?;
-    let size = gpu.uniform("piece count", &groups)?;
-    let attach = move |shader: Shader| {
-        Ok(shader.with_matrices()?.0.bind("columns", &columns).bind("pieces", &pieces).bind("piece_count", &size))
-    };
+    let slots = running_sums((0..rows.len()).map(|row| tiles[(row / height) as usize].len().div_ceil(longest) as u32));
+    let count = pieces.len() as u32;
+    let stored = Columns::upload(gpu, &tiles, height)?;
+    let arrays = constants
+        .bind("columns", &stored.all)
+        .bind("pieces", &gpu.array_of("pieces", &pieces)?)
+        .bind("piece_count", &gpu.uniform("piece count", &count)?);
+    let attach = move |shader: Shader| Ok(shader.sharing(&arrays).with_matrices()?.0);
     Ok(Part {
         slots: Some((gpu.array_of("slots", &slots)?, slots[slots.len() - 1])),
-        ..Part::new(Form::Blocks(stored), groups, attach)
+        ..Part::new(Form::Blocks(stored), count.div_ceil(bunch), attach)
     })
+}
+
+/// If it `pushes`, the matrix must be symmetric.
+pub fn spread(gpu: &Gpu, rows: &Rows, tile: u32, pushes: bool) -> Result<Part> {
+    // A small graph needs every workgroup that it can get.
+    let bunch = if rows.len() >= 1 << 19 || gpu.caps.software() { tuned("piece_bunch", 8) } else { 1 };
+    let constants = gpu.shader("").define("STACK", 1).define("BUNCH", bunch).define("pushes", pushes);
+    in_pieces(gpu, rows, tile, tuned("spread_piece", 1024) as usize, bunch, constants)
+}
+
+/// Where one tile has mostly the same columns as the next, the two are stacked, and share what those columns emit.
+pub fn flow(gpu: &Gpu, rows: &Rows, tile: u32) -> Result<Part> {
+    let pairs = crate::patterns::check::sample(rows.len().div_ceil(2 * tile) as usize, 256);
+    let width = |height: u32, index: usize| columns_of(rows, height, index as u32).len();
+    let apart: usize = pairs.iter().map(|&pair| width(tile, 2 * pair) + width(tile, 2 * pair + 1)).sum();
+    let stacked: usize = pairs.iter().map(|&pair| width(2 * tile, pair)).sum();
+    let stack = tuned("block_stack", if 3 * stacked < 2 * apart { 2 } else { 1 });
+    in_pieces(gpu, rows, stack * tile, tuned("block_piece", 1024) as usize, 1, gpu.shader("").define("STACK", stack))
 }
 
 /// The common neighbours, in `all`, across each block that has an edge in `asked`, which holds only whole blocks. A
@@ -101,7 +118,8 @@ pub fn pairs(gpu: &Gpu, all: &Rows, asked: &Rows, tile: u32, cuts: &[u32]) -> Re
     let starts = gpu.array_of("tile starts", &starts)?;
     let blocks = gpu.array_of("blocks", &blocks)?;
     let attach = move |shader: Shader| {
-        Ok(shader.with_matrices()?.0.bind("columns", &columns).bind("tile_starts", &starts).bind("blocks", &blocks))
+        let shader = shader.with_matrices()?.0.define("STACK", 1);
+        Ok(shader.bind("columns", &columns).bind("tile_starts", &starts).bind("blocks", &blocks))
     };
     Ok(Part { rounds, ..Part::new(Form::Blocks(stored), gpu.caps.lanes()[1].max(32), attach) })
 }

@@ -8,6 +8,8 @@ var<uniform> sizes: vec2<u32>;
 var<storage, read> tasks: array<vec2<u32>>;
 var<storage, read> starts: array<u32>;
 var<storage, read> edges: array<u32>;
+// Where each segment's sum goes.
+var<storage, read> homes: array<u32>;
 var<storage, read> emitted_values: array<Reals>;
 var<storage, read_write> partials: array<Reals>;
 
@@ -22,6 +24,7 @@ fn gather(thread: Thread, lane: Lane) {
     let width = 1u << task.y;
     let segment = task.x + ((rank / QUADS) >> task.y);
     let end = starts[min(segment + 1u, sizes.y)];
+    let home = homes[min(segment, sizes.y - 1u)];
     var sum = Reals();
     for (var edge = starts[min(segment, sizes.y)] + (rank / QUADS & (width - 1u)); edge < end; edge += 4u * width) {
 #for k in range(4)
@@ -36,6 +39,6 @@ fn gather(thread: Thread, lane: Lane) {
         sum += subgroupShuffleXor(sum, apart);
     }
     if (rank / QUADS & (width - 1u)) == 0u && segment < sizes.y {
-        partials[segment * QUADS + quad] = sum;
+        partials[home * QUADS + quad] = sum;
     }
 }

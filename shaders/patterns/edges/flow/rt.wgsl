@@ -18,7 +18,7 @@ fn visit(primitive: u32) -> bool {
 @compute @workgroup_size(THREADS)
 fn gather(thread: Thread) {
     let stack = thread_index(thread, THREADS);
-    if stack < stacks.x && !is_idle() {
+    if stack < stack_count && !is_idle() {
         climb(stack);
 #for quad in range((LANES + 3) // 4)
         partials[stack * QUADS + {{ quad }}u] = sums[{{ quad }}];

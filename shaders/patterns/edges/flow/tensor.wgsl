@@ -4,10 +4,34 @@
 #set width = 2 * LANES
 #include "patterns/edges/products.wgsl"
 #from "patterns/edges/product_steps.wgsl" import declare_sums, multiply, store_sums
+#set loads = (LANES + 3) // 4
 
 var<storage, read> slots: array<u32>;
 var<storage, read> emitted_halves: array<Halves>;
 var<storage, read_write> partials: array<Reals>;
+
+// An invocation's share of THREADS columns: a mask, and quads. Neighbouring invocations load the quads of one column.
+struct Batch {
+    mask: u32,
+    sources: array<u32, QUADS>,
+}
+
+fn batch_at(first: u32, end: u32, local: u32) -> Batch {
+    var batch: Batch;
+    batch.mask = select(0u, columns[min(first + local, end - 1u)].y, first + local < end);
+#for k in range(loads)
+    batch.sources[{{ k }}] = columns[min(first + ({{ k }}u * THREADS + local) / QUADS, end - 1u)].x;
+#endfor
+    return batch;
+}
+
+fn halves_of(batch: Batch, local: u32) -> array<Halves, QUADS> {
+    return array<Halves, QUADS>(
+#for k in range(loads)
+        emitted_halves[batch.sources[{{ k }}] * QUADS + local % QUADS],
+#endfor
+    );
+}
 
 @compute @workgroup_size(THREADS)
 fn gather(thread: Thread) {
@@ -15,30 +39,33 @@ fn gather(thread: Thread) {
         return;
     }
     let piece = pieces[group_index(thread)];
+    // The columns are loaded two batches ahead, and what they emit one.
+    var batch = batch_at(piece.y, piece.z, thread.local);
+    var coming = batch_at(piece.y + THREADS, piece.z, thread.local);
+    var halves = halves_of(batch, thread.local);
     clear_operands(thread);
-{{ declare_sums(width, TILE) }}
+{{ declare_sums(width, TILE, STACK) }}
     for (var first = piece.y; first < piece.z; first += THREADS) {
-        // Neighbouring invocations load the quads of one column.
-#for k in range((LANES + 3) // 4)
-        let column{{ k }} = ({{ k }}u * THREADS + thread.local) / QUADS;
-        let halves{{ k }} =
-            emitted_halves[columns[min(first + column{{ k }}, piece.z - 1u)].x * QUADS + thread.local % QUADS];
-#endfor
-        widen(thread.local,
-            select(0u, columns[min(first + thread.local, piece.z - 1u)].y, first + thread.local < piece.z));
+        widen(thread.local, batch.mask);
 #if LANES == 1
-        set_operands(thread.local * OPERAND_ROW, as_halves(vec2(halves0, 0u)));
+        set_operands_bits(thread.local * OPERAND_ROW, vec4(halves[0], 0u, 0u, 0u));
 #else
-#for k in range(LANES // 4)
-        set_operands(column{{ k }} * OPERAND_ROW + thread.local % QUADS * 2u, as_halves(halves{{ k }}.xy));
-        set_operands(column{{ k }} * OPERAND_ROW + thread.local % QUADS * 2u + 1u, as_halves(halves{{ k }}.zw));
+#for k in range(loads)
+        set_operands_bits(({{ k }}u * THREADS + thread.local) / QUADS * OPERAND_ROW + thread.local % QUADS * 2u,
+            halves[{{ k }}]);
 #endfor
 #endif
-{{ multiply(width, TILE) }}
+        if first + THREADS < piece.z {
+            batch = coming;
+            halves = halves_of(batch, thread.local);
+            coming = batch_at(first + 2u * THREADS, piece.z, thread.local);
+        }
+{{ multiply(width, TILE, STACK) }}
     }
-{{ store_sums(width, TILE) }}
+#for tile in range(STACK)
+{{ store_sums(width, TILE, tile) }}
     for (var at = thread.local; at < TILE * QUADS; at += THREADS) {
-        let row = piece.x * TILE + at / QUADS;
+        let row = (piece.x * STACK + {{ tile }}u) * TILE + at / QUADS;
         let first = at / QUADS * SUM_ROW + at % QUADS * 2u;
 #if LANES == 1
         let sum = sums_at(first).x + sums_at(first).y / LOW_SCALE;
@@ -49,4 +76,6 @@ fn gather(thread: Thread) {
             partials[(slots[row] + piece.w) * QUADS + at % QUADS] = sum / SCALE;
         }
     }
+    workgroupBarrier();
+#endfor
 }

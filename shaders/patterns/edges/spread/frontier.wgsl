@@ -53,6 +53,19 @@ fn last_tally() -> Tally {
     return tallies[(job.round - 1u) % 3u];
 }
 
+// Whether the frontier has so many edges that the open vertices had better pull.
+fn is_thick(tally: Tally) -> bool {
+    return tally.edges > (tally.open_edges + vertex_count) / PULL_SHARE;
+}
+
+// Loads of one word are merged and atomics on it are not, and the hubs share a few words.
+fn untouched(vertex: u32, reached: u32) -> u32 {
+    if reached == 0u {
+        return 0u;
+    }
+    return reached & ~(atomicLoad(&touched[vertex / PER_WORD]) >> (vertex % PER_WORD * LANES));
+}
+
 // What a vertex holds, at the far end of an edge.
 fn along(vertex: u32, weight: f32) -> u32 {
     return {{ "bitcast<u32>(bitcast<f32>(values[vertex]) + weight)" if spread == "distances" else "values[vertex]" }};

@@ -6,8 +6,16 @@
 // work are then taken in turn by the whole subgroup. Edges go four at a time, so that their loads overlap.
 #include "patterns/edges/spread/frontier.wgsl"
 
-// The rows and the pieces: for pushing, and for pulling.
-var<uniform> sizes: vec4<u32>;
+struct Shape {
+    // The rows and the pieces.
+    push: vec2<u32>,
+    pull: vec2<u32>,
+    // The invocations that those need, and the workgroups that stand in for them.
+    workers: u32,
+    groups: u32,
+}
+
+var<uniform> shape: Shape;
 
 #for way in (["push"] if pushes else []) + (["pull"] if pulls else [])
 var<storage, read> {{ way }}_starts: array<u32>;
@@ -34,12 +42,8 @@ fn {{ way }}_along(vertex: u32, due: u32, first: u32, stride: u32, end: u32) -> 
 #for k in range(4)
     let reached{{ k }} = select(0u, due & open_lanes(other{{ k }}), first + {{ k }}u * stride < end);
 #endfor
-    // Loads of one word are merged and atomics on it are not, and the hubs share a few words.
 #for k in range(4)
-    var new{{ k }} = reached{{ k }};
-    if new{{ k }} != 0u {
-        new{{ k }} &= ~(atomicLoad(&touched[other{{ k }} / PER_WORD]) >> (other{{ k }} % PER_WORD * LANES));
-    }
+    let new{{ k }} = untouched(other{{ k }}, reached{{ k }});
 #endfor
 #for k in range(4)
     touch(other{{ k }}, new{{ k }});
@@ -52,7 +56,7 @@ fn {{ way }}_along(vertex: u32, due: u32, first: u32, stride: u32, end: u32) -> 
 
 fn {{ way }}(index: u32, lane: Lane) {
 #set lanes_due = "active_lanes" if way == "push" else "open_lanes"
-    let counts = sizes.{{ "xy" if way == "push" else "zw" }};
+    let counts = shape.{{ way }};
     var piece = vec4(0u);
     if index % SPACING == 0u && index / SPACING < counts.y {
         let own = {{ way }}_pieces[index / SPACING];
@@ -89,17 +93,20 @@ fn {{ way }}(index: u32, lane: Lane) {
 }
 
 #endfor
+// Starting a workgroup takes longer than finding that it has no work, so each takes several turns.
 @compute @workgroup_size(THREADS)
 fn gather(thread: Thread, lane: Lane) {
     let tally = last_tally();
     if tally.edges == 0u {
         return;
     }
+    for (var first = group_index(thread) * THREADS; first < shape.workers; first += shape.groups * THREADS) {
 #if pushes and pulls
-    if tally.edges > (tally.open_edges + vertex_count) / PULL_SHARE {
-        pull(thread_index(thread, THREADS), lane);
-        return;
-    }
+        if is_thick(tally) {
+            pull(first + thread.local, lane);
+            continue;
+        }
 #endif
-    {{ "push" if pushes else "pull" }}(thread_index(thread, THREADS), lane);
+        {{ "push" if pushes else "pull" }}(first + thread.local, lane);
+    }
 }

@@ -23,7 +23,7 @@ fn visit(primitive: u32) -> bool {
 @compute @workgroup_size(THREADS)
 fn gather(thread: Thread) {
     let stack = thread_index(thread, THREADS);
-    if stack >= stacks.x || last_tally().edges == 0u {
+    if stack >= stack_count || last_tally().edges == 0u {
         return;
     }
 #if spread == "levels"

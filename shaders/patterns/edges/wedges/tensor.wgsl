@@ -44,8 +44,8 @@ fn gather(thread: Thread) {
         }
         both = select(both, both.yx, flipped);
         widen(thread.local, both.x);
-#for quad in range(TILE // 4)
-        set_other_masks(thread.local * MASK_ROW + {{ quad }}u, bits_as_halves(both.y >> {{ 4 * quad }}u));
+#for byte in range(TILE // 8)
+        set_other_masks_bits(thread.local * MASK_ROW + {{ 2 * byte }}u, byte_as_halves(both.y >> {{ 8 * byte }}u));
 #endfor
         workgroupBarrier();
         for (var k = 0u; k < THREADS; k += TILE) {

@@ -71,7 +71,7 @@ impl Flow {
         let gpu = base.gpu().clone();
         let lanes = edges.lanes;
         let Ending { calm, most_rounds } = rule.ending;
-        let groups = (prepared.count * lanes.div_ceil(4) as u32).div_ceil(THREADS).min(tuned("flow_groups", 2048));
+        let groups = (prepared.count * lanes.div_ceil(4) as u32).div_ceil(THREADS).min(tuned("flow_groups", 1056));
         let constants = Constants { sources: rule.sources, calm, most_rounds, groups, padding: 0 };
         let going = state.active.read::<u32>(&gpu)?[0];
         let status = gpu.table("status", &[state.round, going])?;

@@ -12,7 +12,7 @@ use std::sync::{Arc, Weak};
 pub use sums::{NeighbourSums, Route, SumKernels};
 
 use super::hybrid::divide;
-use super::{Edges, Graph, Spread, Task, Vertices, gpu, rt, tensor};
+use super::{Edges, Graph, Spread, Task, Vertices, gpu, rt, segments, tensor};
 use crate::error::Result;
 use crate::gpu::{Array, Gpu, Kernel, Pass, Shader};
 use crate::patterns::{Stepper, Unit};
@@ -106,10 +106,10 @@ fn parts(gpu: &Gpu, graph: &Graph, work: Work, lanes: u32, unit: Unit) -> Result
     let (dense, sparse) = divided.as_ref().map_or((all, all), |[dense, sparse]| (dense, sparse));
     let mut parts = Vec::new();
     if let Unit::Tensor { tile } | Unit::Hybrid { tile, .. } = unit {
-        parts.push(if work == Work::Wedges {
-            tensor::pairs(gpu, all, dense, tile, &cuts)?
-        } else {
-            tensor::blocks(gpu, dense, tile)?
+        parts.push(match work {
+            Work::Spread(spread) => tensor::spread(gpu, dense, tile, spread == Spread::Levels && !graph.directed())?,
+            Work::Flow => tensor::flow(gpu, dense, tile)?,
+            Work::Wedges => tensor::pairs(gpu, all, dense, tile, &cuts)?,
         });
         if let Work::Spread(Spread::Distances | Spread::Labels) = work {
             parts.push(Part { form: Form::Minima, ..gpu::lists(gpu, None, Some(dense))? });
@@ -127,7 +127,7 @@ fn parts(gpu: &Gpu, graph: &Graph, work: Work, lanes: u32, unit: Unit) -> Result
             Work::Spread(spread) => {
                 gpu::lists(gpu, Some(&arranged.outgoing), (spread == Spread::Levels).then_some(all))?
             }
-            Work::Flow => gpu::segments(gpu, all, lanes)?,
+            Work::Flow => segments::part(gpu, all, lanes)?,
             Work::Wedges => gpu::pairs(gpu, all, all, &cuts)?,
         });
     }

@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::{DeviceVertices, Prepared};
 use crate::error::Result;
-use crate::gpu::{Array, Kernel, Pass, Probe, Shader, Timeline};
+use crate::gpu::{Array, Kernel, Pass, Probe, Shader, Timeline, tuned};
 use crate::patterns::edges::{Edges, PULL_SHARE, Spread, Vertices};
 use crate::patterns::inspection::{Element, Inspection};
 use crate::patterns::{Held, Progress, Stepper};
@@ -111,6 +111,7 @@ impl Front {
             let left = steps - u64::from(self.state.round - start);
             let rounds = self.state.round + 1..=self.state.round + left.min(self.stride.into()) as u32;
             let tallies = self.timeline.run_and_read::<Tally>(&self.tallies, |pass| {
+                pass.send_after(tuned("spread_send_after", 5));
                 first.take().into_iter().for_each(|first| first(pass));
                 for round in rounds.clone() {
                     self.prepared.gather(pass, &self.gathers, &[round, 0]);
