@@ -23,9 +23,25 @@ struct Job {
 var<immediate> job: Job;
 var<storage, read> positions: array<vec4<f32>>;
 var<storage, read> velocities: array<vec4<f32>>;
+var<storage, read_write> picked_span: Span;
 
 fn picked() -> vec3<f32> {
     return positions[min(shown.picked, shown.count - 1u)].xyz;
+}
+
+@compute @workgroup_size(THREADS)
+fn find_tile(thread: Thread) {
+    let place = thread_index(thread, THREADS);
+    if place >= shown.count || order[place] != min(shown.picked, shown.count - 1u) {
+        return;
+    }
+    var span = Span(picked(), picked());
+    let first = place - place % GROUP;
+    for (var member = first; member < min(first + GROUP, shown.count); member++) {
+        let position = positions[order[member]].xyz;
+        span = Span(min(span.low, position), max(span.high, position));
+    }
+    picked_span = span;
 }
 
 @compute @workgroup_size(THREADS)
@@ -46,7 +62,7 @@ fn splat(thread: Thread) {
     let strength = clamp(0.2 * across * across / f32(shown.count), 0.01, 1.5) * (0.6 + 12.0 * pow(luck + 1e-6, 40.0));
     var light = strength * ramp(shade);
     if lens.overlay == 1u {
-        let near = openness(tree[FIRST_TILE + place / GROUP], picked());
+        let near = openness(tree[FIRST_TILE + place / GROUP], picked_span);
         light = mix(0.12 * strength * vec3(0.8, 0.8, 1.0), max(strength, 1.2) * lens.halves[0].rgb, near);
         if shade >= 0.0 {
             atomicMax(&canvas[canvas_at(min(vec2<i32>(seen.xy), lens.pixels - 1)) + OWNER], id + 1u);
@@ -77,7 +93,7 @@ fn draw_nodes(thread: Thread) {
     }
     let node = tree[index];
     let seen = project(node.centre);
-    let light = lens.halves[1].rgb * (openness_of((index - 1u) / 8u, picked()) - openness(node, picked()));
+    let light = lens.halves[1].rgb * (openness_of((index - 1u) / 8u, picked_span) - openness(node, picked_span));
     if node.mass > 0.0 && seen.z > node.bound && any(light > vec3(0.0)) {
         ring(seen.xy, 0.35 * sqrt(node.trace) * lens.scale / seen.z, 0.22 * light);
         let line = line_between(eye.xy, seen.xy);

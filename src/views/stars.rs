@@ -35,6 +35,11 @@ impl View for Stars {
         drawing.look_through(&perspective);
         let shown = Shown { extent: self.extent, count: bodies.count, picked: drawing.camera.picked };
         let shader = bodies.attach(drawing.shader("stars", &shown)?);
+        let picked_span = shader.gpu().table("picked span", &[[0f32; 4]; 2])?;
+        let shader = shader.bind("picked_span", &picked_span);
+        if has_overlay(drawing.settings) {
+            drawing.each(&shader, "find_tile", bodies.count)?;
+        }
         drawing.clear_canvas();
         drawing.each(&shader, "splat", bodies.count)?;
         drawing.spread_glow(&shader)?;

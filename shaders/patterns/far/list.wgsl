@@ -1,4 +1,4 @@
-// A workgroup lists the nodes that any body of its tile opens: branches from the front, and tiles from the back.
+// A workgroup lists the nodes that its tile opens: branches from the front, and tiles from the back.
 #include "patterns/far/tree.wgsl"
 
 const WORKERS = u32(max(GROUP, MOST_LANES));
@@ -8,24 +8,20 @@ var<storage, read_write> lists: array<u32>;
 var<storage, read_write> lengths: array<vec2<u32>>;
 
 var<workgroup> listed: array<atomic<u32>, 2>;
-var<workgroup> members: array<vec3<f32>, GROUP>;
+var<private> own_span: Span;
 
 // Starts with the root.
 fn begin_list(thread: Thread) {
     let tile = group_index(thread);
     atomicStore(&listed[thread.local % 2u], 1u - thread.local % 2u);
-    members[thread.local % GROUP] = sorted[tile * GROUP + thread.local % GROUP].xyz;
+    own_span = span_of(tile);
     lists[tile * LIST] = 0u;
     workgroupBarrier();
 }
 
 fn is_opened(node: u32) -> bool {
     let centre = tree[node].centre;
-    var nearest = 3e38;
-    for (var member = 0u; member < GROUP; member++) {
-        nearest = min(nearest, squared(centre - members[member]));
-    }
-    return nearest < tree[node].outer;
+    return squared(centre - clamp(centre, own_span.low, own_span.high)) < tree[node].outer;
 }
 
 // Returns the node's place among those of its kind.

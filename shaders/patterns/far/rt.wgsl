@@ -59,13 +59,8 @@ fn select_nodes(thread: Thread) {
         return;
     }
     begin_list(thread);
-    var low = members[0];
-    var high = low;
-    for (var member = 1u; member < GROUP; member++) {
-        low = min(low, members[member]);
-        high = max(high, members[member]);
-    }
-    let reach = 0.5 * (squeezed(high) - squeezed(low));
+    let low = own_span.low;
+    let reach = 0.5 * (squeezed(own_span.high) - squeezed(low));
     let level = u32(clamp(-log2(max(max(reach.x, reach.y), max(reach.z, 1e-9))) - 1e-3, 0.0, LEVELS - 1.0));
     if thread.local < GROUP {
         probe(middle_of(thread.local, level) + squeezed(low) + reach);

@@ -19,6 +19,12 @@ struct Cluster {
     trace: f32,
 }
 
+// The box around a tile's bodies.
+struct Span {
+    low: vec3<f32>,
+    high: vec3<f32>,
+}
+
 struct World {
     count: u32,
     tiles: u32,
@@ -37,15 +43,24 @@ fn squared(offset: vec3<f32>) -> f32 {
     return dot(offset, offset);
 }
 
-// One inside a node's opening sphere, zero outside, and smooth between.
-fn openness(node: Cluster, point: vec3<f32>) -> f32 {
-    let depth = saturate((node.outer - squared(node.centre - point)) * node.sharpness);
+fn span_of(tile: u32) -> Span {
+    var span = Span(vec3(3e38), vec3(-3e38));
+    for (var place = tile * GROUP; place < (tile + 1u) * GROUP; place++) {
+        span = Span(min(span.low, sorted[place].xyz), max(span.high, sorted[place].xyz));
+    }
+    return span;
+}
+
+// One for a tile that reaches into a node's opening sphere, zero for one outside, and smooth between.
+fn openness(node: Cluster, span: Span) -> f32 {
+    let nearest = clamp(node.centre, span.low, span.high);
+    let depth = saturate((node.outer - squared(node.centre - nearest)) * node.sharpness);
     return depth * depth * (3.0 - 2.0 * depth);
 }
 
 // The same by number. The root is always open.
-fn openness_of(node: u32, point: vec3<f32>) -> f32 {
-    return select(openness(tree[node], point), 1.0, node == 0u);
+fn openness_of(node: u32, span: Span) -> f32 {
+    return select(openness(tree[node], span), 1.0, node == 0u);
 }
 
 // The acceleration and the depth of the potential that a tile's bodies give a point.

@@ -1,4 +1,4 @@
-// Finds the nodes that a tile opens by a walk, level by level. Each invocation holds one child against all the bodies.
+// Finds the nodes that a tile opens by a walk, level by level.
 #include "patterns/far/list.wgsl"
 
 var<workgroup> queue: array<u32, LIST>;
@@ -18,14 +18,21 @@ fn select_nodes(thread: Thread) {
         if done == end {
             break;
         }
-        for (var item = 8u * done + thread.local; item < 8u * end; item += WORKERS) {
-            let child = 8u * queue[item / 8u] + 1u + item % 8u;
-            if is_opened(child) {
-                let place = append(tile, child);
-                if child < FIRST_TILE && place < LIST {
-                    queue[place] = child;
+        // Four children at a time, so that their loads overlap.
+        for (var first = 8u * done + thread.local; first < 8u * end; first += 4u * WORKERS) {
+#for k in range(4)
+            let item{{ k }} = first + {{ k }}u * WORKERS;
+            let child{{ k }} = 8u * queue[min(item{{ k }} / 8u, end - 1u)] + 1u + item{{ k }} % 8u;
+            let opens{{ k }} = is_opened(child{{ k }}) & (item{{ k }} < 8u * end);
+#endfor
+#for k in range(4)
+            if opens{{ k }} {
+                let place = append(tile, child{{ k }});
+                if child{{ k }} < FIRST_TILE && place < LIST {
+                    queue[place] = child{{ k }};
                 }
             }
+#endfor
         }
         done = end;
     }

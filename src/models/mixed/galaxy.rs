@@ -24,7 +24,7 @@ const SOFTENING: Setting<f64> = Setting::number("model.softening", 1e-6..=1e9, "
     .default(0.02)
     .live()
     .slider(0.002, 0.2);
-const OPENING: Setting<f64> = Setting::number("model.opening", 0.3..=1.0, "The angle, a node's radius over its distance, under which it is taken whole. Wider is faster and less exact. Default 0.45, widening past 2¹⁷ bodies at about the same error: 0.5 at 2²⁰.").live().slider(0.3, 1.0);
+const OPENING: Setting<f64> = Setting::number("model.opening", 0.3..=1.0, "The angle, a node's radius over its distance, under which it is taken whole. Wider is faster and less exact. Default 0.53, widening past 2¹⁷ bodies at about the same error: 0.55 at 2²⁰.").live().slider(0.3, 1.0);
 const GRAVITY: Setting<f64> =
     Setting::number("model.gravity", 0.0..=1e6, "The constant of gravity.").default(1.0).live().slider(0.0, 3.0);
 const SHAPE: Setting<String> = Setting::choice(
@@ -125,7 +125,7 @@ fn load(input: &mut Input) -> Result<Arc<dyn Launch>> {
     }
     settings.get(&OVERLAY)?;
     // The errors of more nodes cancel better.
-    let opening = (450.0 * (f64::from(count) / 131_072.0).max(1.0).powf(0.05)).round() / 1000.0;
+    let opening = (530.0 * (f64::from(count) / 131_072.0).max(1.0).powf(0.02)).round() / 1000.0;
     let pattern = Far {
         count,
         gravity: settings.get(&GRAVITY)? as f32,

@@ -4,7 +4,7 @@ use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 
 use super::inspection::Pulled;
-use super::tree::{GROUP, Node, Shape};
+use super::tree::{GROUP, Node, Shape, Sources};
 use super::{Bodies, Far, Totals};
 use crate::error::Result;
 use crate::gpu::{Probe, Stage};
@@ -21,81 +21,77 @@ pub struct Cpu {
 }
 
 #[inline(always)]
-fn squared([x, y, z]: [f32; 3]) -> f32 {
-    x.mul_add(x, y.mul_add(y, z * z))
-}
-
-#[inline(always)]
 fn offset(to: Vec3, own: &Tile, lane: usize) -> [f32; 3] {
     [to.x - own[0][lane], to.y - own[1][lane], to.z - own[2][lane]]
 }
 
-/// Adds the share of a node's multipole that lies between its parent's openness and its own, and returns its own.
 #[inline(always)]
-fn add_multipole(node: &Node, own: &Tile, parent: &Lanes, softening: f32, sums: &mut Tile) -> Lanes {
-    let Node { squares: q, products: p, .. } = *node;
-    let mut openness = [0.0; GROUP];
-    for lane in 0..GROUP {
+fn inverse_distance([x, y, z]: [f32; 3], softening: f32) -> f32 {
+    1.0 / x.mul_add(x, y.mul_add(y, z.mul_add(z, softening * softening))).sqrt()
+}
+
+/// The twin of `with_multipole` in WGSL.
+#[inline(always)]
+fn add_multipole(node: &Node, weight: f32, own: &Tile, softening: f32, sums: &mut Tile) {
+    let mass = weight * node.mass;
+    let squares = -3.0 * node.squares;
+    let products = -3.0 * node.products;
+    let trace = -0.5 * node.trace;
+    let [pulls @ .., depths] = sums;
+    for (lane, depth) in depths.iter_mut().enumerate() {
         let offset = offset(node.centre, own, lane);
-        let depth = ((node.outer - squared(offset)) * node.sharpness).clamp(0.0, 1.0);
-        openness[lane] = depth * depth * depth.mul_add(-2.0, 3.0);
-        let inverse = 1.0 / softening.mul_add(softening, squared(offset)).sqrt();
-        let x = offset[0] * inverse;
-        let y = offset[1] * inverse;
-        let z = offset[2] * inverse;
+        let inverse = inverse_distance(offset, softening);
         let thinning = inverse * inverse;
+        let [x, y, z] = [offset[0] * thinning, offset[1] * thinning, offset[2] * thinning];
         let turned = [
-            thinning * q.x.mul_add(x, p.x.mul_add(y, p.z * z)),
-            thinning * p.x.mul_add(x, q.y.mul_add(y, p.y * z)),
-            thinning * p.z.mul_add(x, p.y.mul_add(y, q.z * z)),
+            squares.x.mul_add(x, products.x.mul_add(y, products.z * z)),
+            products.x.mul_add(x, squares.y.mul_add(y, products.y * z)),
+            products.z.mul_add(x, products.y.mul_add(y, squares.z * z)),
         ];
         let along = x.mul_add(turned[0], y.mul_add(turned[1], z * turned[2]));
-        let trace = node.trace * thinning;
-        let strength = (parent[lane] - openness[lane]) * node.mass * inverse;
-        let radial = along.mul_add(7.5, trace.mul_add(-1.5, 1.0));
-        for (axis, unit) in [x, y, z].into_iter().enumerate() {
-            sums[axis][lane] =
-                (strength * inverse).mul_add(unit.mul_add(radial, -3.0 * turned[axis]), sums[axis][lane]);
+        let correction = along.mul_add(-0.5, thinning.mul_add(trace, 1.0));
+        let strength = mass * inverse;
+        let radial = strength * (correction.mul_add(3.0, -2.0) - along);
+        let across = strength * thinning;
+        for (axis, part) in [x, y, z].into_iter().enumerate() {
+            pulls[axis][lane] = radial.mul_add(part, across.mul_add(turned[axis], pulls[axis][lane]));
         }
-        sums[3][lane] = strength.mul_add(along.mul_add(1.5, trace.mul_add(-0.5, 1.0)), sums[3][lane]);
+        *depth = strength.mul_add(correction, *depth);
     }
-    openness
 }
 
 #[inline(always)]
-fn add_tile(other: &Tile, own: &Tile, weights: &Lanes, softening: f32, total: &mut Tile) {
-    let mut sums = *total;
-    for (source, mass) in other[3].iter().enumerate() {
-        let at = Vec3::new(other[0][source], other[1][source], other[2][source]);
-        for lane in 0..GROUP {
-            let [x, y, z] = offset(at, own, lane);
-            let inverse = 1.0 / x.mul_add(x, y.mul_add(y, z.mul_add(z, softening * softening))).sqrt();
-            let strength = weights[lane] * mass * inverse;
-            let pull = strength * inverse * inverse;
-            sums[0][lane] = pull.mul_add(x, sums[0][lane]);
-            sums[1][lane] = pull.mul_add(y, sums[1][lane]);
-            sums[2][lane] = pull.mul_add(z, sums[2][lane]);
-            sums[3][lane] += strength;
+fn add_body(position: Vec3, mass: f32, own: &Tile, softening: f32, sums: &mut Tile) {
+    let [pulls @ .., depths] = sums;
+    for (lane, depth) in depths.iter_mut().enumerate() {
+        let offset = offset(position, own, lane);
+        let inverse = inverse_distance(offset, softening);
+        let potential = mass * inverse;
+        let strength = potential * inverse * inverse;
+        for (axis, part) in offset.into_iter().enumerate() {
+            pulls[axis][lane] = strength.mul_add(part, pulls[axis][lane]);
         }
+        *depth += potential;
     }
-    *total = sums;
 }
 
+/// Pairs wait for square roots and divisions, and multipoles for multiplies. So the two take turns.
 #[inline(always)]
-fn walk(far: &Far, nodes: &[Node], tiles: &[Tile], own: &Tile) -> Tile {
+fn sum_sources(far: &Far, nodes: &[Node], tiles: &[Tile], own: &Tile, sources: &Sources) -> Tile {
     let first_tile = Shape::of(far.count).first_tile as usize;
     let mut sums = Tile::default();
-    let mut open = vec![(0, [1.0; GROUP])];
-    while let Some((parent, weights)) = open.pop() {
-        for (child, node) in nodes.iter().enumerate().skip(8 * parent + 1).take(8) {
-            let openness = add_multipole(node, own, &weights, far.softening, &mut sums);
-            if openness.iter().fold(false, |any, &weight| any | (weight > 0.0)) {
-                match child.checked_sub(first_tile) {
-                    Some(tile) => add_tile(&tiles[tile], own, &openness, far.softening, &mut sums),
-                    None => open.push((child, openness)),
-                }
+    let mut multipoles = sources.multipoles.iter();
+    for &(node, weight) in &sources.tiles {
+        let [x, y, z, masses] = &tiles[node - first_tile];
+        for body in 0..GROUP {
+            add_body(Vec3::new(x[body], y[body], z[body]), weight * masses[body], own, far.softening, &mut sums);
+            if let Some(&(node, weight)) = multipoles.next() {
+                add_multipole(&nodes[node], weight, own, far.softening, &mut sums);
             }
         }
+    }
+    for &(node, weight) in multipoles {
+        add_multipole(&nodes[node], weight, own, far.softening, &mut sums);
     }
     sums
 }
@@ -120,13 +116,17 @@ impl Cpu {
             })
         };
         let tiles: Vec<Tile> = tree.order.par_chunks(GROUP).map(tile).collect();
-        let sum = |own| {
+        let sum = |sources: &mut Sources, (index, own): (usize, &Tile)| {
             with_simd(
                 #[inline(always)]
-                || walk(far, &tree.nodes, &tiles, own),
+                || {
+                    tree.find_sources(tree.span_of(index, positions), sources);
+                    sum_sources(far, &tree.nodes, &tiles, own, sources)
+                },
             )
         };
-        let sums: Vec<Tile> = probe.on_host(Stage::Rule, || tiles.par_iter().map(sum).collect());
+        let sum_all = || tiles.par_iter().enumerate().map_init(Sources::default, sum).collect();
+        let sums: Vec<Tile> = probe.on_host(Stage::Rule, sum_all);
         pulls.resize(positions.len(), [0.0; 4]);
         for (place, &id) in tree.order.iter().enumerate() {
             let [x, y, z, depth] = sums[place / GROUP].each_ref().map(|lanes| lanes[place % GROUP]);
@@ -137,7 +137,10 @@ impl Cpu {
 
     fn step(&mut self, probe: &Probe) {
         let add = |to: &mut [[f32; 4]], rates: &[[f32; 4]], time: f32| {
-            to.iter_mut().zip(rates).for_each(|(to, rate)| (0..3).for_each(|axis| to[axis] += time * rate[axis]));
+            to.par_iter_mut()
+                .zip(rates)
+                .with_min_len(4096)
+                .for_each(|(to, rate)| (0..3).for_each(|axis| to[axis] += time * rate[axis]));
         };
         add(&mut self.bodies.velocities, &self.bodies.pulls, self.far.dt / 2.0);
         add(&mut self.bodies.positions, &self.bodies.velocities, self.far.dt);

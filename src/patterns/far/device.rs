@@ -159,6 +159,7 @@ impl Device {
         let shader = bodies
             .attach(gpu.shader("patterns/far/build"))
             .sliced()
+            .trusted()
             .define("PARTIAL_SUMS", PARTIAL_SUMS)
             .define("CURVE_BITS", CURVE_BITS)
             .define("DIMENSIONS", 3)
@@ -184,7 +185,7 @@ impl Device {
             }
             None => (None, of("walk").stage(Stage::Search)),
         };
-        let near = if unit.multiplies() { of("near").with_matrices()?.0 } else { of("near") };
+        let near = if unit.multiplies() { of("products").with_matrices()?.0 } else { of("pairs") };
         let kernels = Kernels {
             drift: sorting.kernel("drift")?,
             sorter: Sorter::over(gpu, Number::U32, &keys, Some(&bodies.order), false)?,

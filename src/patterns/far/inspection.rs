@@ -3,14 +3,15 @@
 use glam::{UVec2, Vec2, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
 
 use super::Far;
-use super::tree::{GROUP, Node, Shape as TreeShape, Tree};
+use super::tree::{GROUP, Node, Shape as TreeShape, Span, Tree};
 use crate::patterns::Backend;
 use crate::patterns::inspection::distances::{self, Operand};
 use crate::patterns::inspection::{Element, Exhibit, Finding, Inspection, Matrix, Part, Role, Shape, Sketch, on_zeros};
 use crate::units::{counted, grouped};
 
-/// The twin of `CLOSEST` in `near.wgsl`.
+/// As in `products.wgsl`.
 const CLOSEST: f32 = 2e-3;
+const FARTHEST: f32 = 1e3;
 
 /// One body in a backend's own tree.
 pub struct Pulled<'a> {
@@ -19,6 +20,8 @@ pub struct Pulled<'a> {
     positions: &'a [[f32; 4]],
     /// Along the curve.
     place: usize,
+    /// Of its tile.
+    span: Span,
 }
 
 /// The nodes that rays have met, and the boxes that they visited on the way, if the tracer tells.
@@ -28,12 +31,6 @@ pub struct Met {
 }
 
 impl Node {
-    /// From 0 outside the opening sphere to 1 inside.
-    fn openness(&self, point: Vec3) -> f32 {
-        let depth = ((self.outer - self.centre.distance_squared(point)) * self.sharpness).clamp(0.0, 1.0);
-        depth * depth * (3.0 - 2.0 * depth)
-    }
-
     /// Of its monopole and quadrupole.
     fn pull(&self, point: Vec3, softening: f32) -> Vec3 {
         let offset = self.centre - point;
@@ -54,7 +51,8 @@ impl<'a> Pulled<'a> {
             |id: u32| (Vec3::from_slice(&positions[id as usize]).distance(tree.nodes[0].centre) - typical).abs();
         let telling = || (0..far.count.min(4096)).min_by(|&a, &b| misfit(a).total_cmp(&misfit(b)));
         let id = Element::index_under(asked, far.count).or_else(telling);
-        Self { far, tree, positions, place: tree.order.iter().position(|&other| Some(other) == id).unwrap_or(0) }
+        let place = tree.order.iter().position(|&other| Some(other) == id).unwrap_or(0);
+        Self { far, tree, positions, place, span: tree.span_of(place / GROUP, positions) }
     }
 
     fn body(&self, id: u32) -> Vec4 {
@@ -78,7 +76,7 @@ impl<'a> Pulled<'a> {
     }
 
     fn is_open(&self, node: usize) -> bool {
-        self.tree.nodes[node].openness(self.point()) > 0.0
+        self.tree.nodes[node].openness(self.span) > 0.0
     }
 
     /// The nodes that a walk from the root tests.
@@ -98,12 +96,12 @@ impl<'a> Pulled<'a> {
     fn multipoles(&self, opened: &[usize]) -> (Vec3, Vec<&Node>) {
         let point = self.point();
         let parents = opened.iter().copied().filter(|&node| node < self.first_tile());
-        let parents = parents.map(|node| (node, self.tree.nodes[node].openness(point)));
+        let parents = parents.map(|node| (node, self.tree.nodes[node].openness(self.span)));
         let mut pull = Vec3::ZERO;
         let mut taken = Vec::new();
         for (parent, openness) in parents.chain([(0, 1.0)]) {
             for child in self.tree.nodes[8 * parent + 1..][..8].iter().filter(|child| child.mass > 0.0) {
-                let weight = openness - child.openness(point);
+                let weight = openness - child.openness(self.span);
                 pull += weight * child.pull(point, self.far.softening);
                 taken.extend((weight > 0.0).then_some(child));
             }
@@ -127,7 +125,8 @@ impl<'a> Pulled<'a> {
         let node = &self.tree.nodes[node];
         let unit = node.outer.sqrt().max(node.bound).max(softening);
         let scaled = |body: &Vec4| (body.xyz() - node.centre) / unit;
-        let own_point = |body: &Vec4| if node.openness(body.xyz()) > 0.0 { scaled(body) } else { Vec3::ZERO };
+        let fits = |body: &Vec4| scaled(body).length() < FARTHEST;
+        let own_point = |body: &Vec4| if fits(body) { scaled(body) } else { Vec3::ZERO };
         let operand = |split| Operand { split, whole: Vec4::ZERO };
         let own_operands = Vec::from_iter(own.iter().map(|body| operand((-2.0 * own_point(body)).extend(1.0))));
         let other_operands = others.iter().map(|body| operand(scaled(body).extend(scaled(body).length_squared())));
@@ -135,8 +134,8 @@ impl<'a> Pulled<'a> {
         let product = left.times(&right).named("|b|² − 2a·b").with_own_row(row);
         let rest = scaled(&own[row as usize]).length_squared() + (softening / unit).powi(2);
         let scaled_squares = (0..others.len() as u32).map(|column| product.at(UVec2::new(column, row)) + rest);
-        let is_too_close = scaled_squares.clone().any(|square| square < CLOSEST);
-        let squares = if is_too_close { directly } else { scaled_squares.map(|square| square * unit * unit).collect() };
+        let is_plain = !fits(&own[row as usize]) || scaled_squares.clone().any(|square| square < CLOSEST);
+        let squares = if is_plain { directly } else { scaled_squares.map(|square| square * unit * unit).collect() };
         (squares, vec![left.with_own_row(row), right, product])
     }
 
@@ -145,7 +144,7 @@ impl<'a> Pulled<'a> {
         let mut shown = Vec::new();
         for &node in tiles {
             let (squares, matrices) = self.distances(node, way == Backend::Tensor);
-            let openness = self.tree.nodes[node].openness(self.point());
+            let openness = self.tree.nodes[node].openness(self.span);
             for (other, square) in self.tile(node - self.first_tile()).into_iter().zip(squares) {
                 pull += openness * other.w * (other.xyz() - self.point()) / square.powf(1.5);
             }
@@ -200,7 +199,8 @@ impl<'a> Pulled<'a> {
                 )
             }
         };
-        let words = format!("{method}, of which this body opens {opened}. Those that stay closed pull as multipoles.");
+        let words =
+            format!("{method}, of which this body's tile opens {opened}. Those that stay closed pull as multipoles.");
         Inspection {
             element: Element::Index(self.tree.order[self.place]),
             parts: vec![Part { way: far_way, job, exhibits: vec![Exhibit::Sketch(sketch)], words }, near],

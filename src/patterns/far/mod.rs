@@ -1,8 +1,8 @@
 //! The far-field pattern: every body pulls on every other, by a softened inverse square.
 //!
 //! Bodies are sorted along Hilbert's curve into tiles, under a tree with eight children to a node. Each node has an
-//! opening sphere, inside its parent's. A body takes a node's multipole where it is inside the parent's sphere and
-//! outside the node's own, and sums a tile exactly where it is inside the tile's. Spheres have soft edges, across which
+//! opening sphere, inside its parent's. A tile takes a node's multipole where its box reaches the parent's sphere and
+//! not the node's own, and sums another tile exactly where it reaches that tile's. Spheres have soft edges, across which
 //! a node hands over to its children, so the weights of any source add up to one and every backend gets the same sum.
 
 mod cpu;
@@ -139,7 +139,7 @@ impl Pattern for Far {
         let multiplies = unit.is_some_and(Unit::multiplies);
         let (pair, product) = if multiplies { (10.0, 16.0) } else { (14.0, 0.0) };
         // The body, its pull, and eight passes of the sort.
-        let plain = Cost::new(96.0 + 8.0 * 20.0, 45.0 * multipoles + pair * pairs, 0.0);
+        let plain = Cost::new(96.0 + 8.0 * 20.0, 38.0 * multipoles + pair * pairs, 0.0);
         // Three coordinates and a norm, each in two halves, fill twelve of a product's sixteen lanes.
         let products = Cost::new(0.0, 0.0, product * pairs).useful_for(12.0 / 16.0);
         let rays = Cost::of_rays(unit.and_then(Unit::tracer).is_some().into());

@@ -15,7 +15,7 @@ pub const GROUP: usize = 32;
 /// Bits of each coordinate in a key.
 pub const CURVE_BITS: u32 = 21;
 /// The outer radius of an opening sphere, over the inner.
-pub const SHELL: f32 = 1.1;
+pub const SHELL: f32 = 1.02;
 
 /// `Cluster` in WGSL, which describes the fields.
 #[repr(C)]
@@ -37,6 +37,38 @@ pub struct Node {
 crate::gpu::shared::shared!(node_matches_wgsl: Node as Cluster in "patterns/far/tree" {
     centre, mass, squares, outer, products, sharpness, bound, inner, trace
 });
+
+/// The box around a tile's bodies.
+#[derive(Clone, Copy)]
+pub struct Span {
+    low: Vec3,
+    high: Vec3,
+}
+
+impl Span {
+    pub fn around(points: impl Iterator<Item = Vec3>) -> Self {
+        let empty = Self { low: Vec3::MAX, high: Vec3::MIN };
+        points.fold(empty, |span, point| Self { low: span.low.min(point), high: span.high.max(point) })
+    }
+}
+
+impl Node {
+    /// From 0 for a tile outside the opening sphere to 1 for one that reaches into it.
+    #[inline(always)]
+    pub fn openness(&self, span: Span) -> f32 {
+        let nearest = self.centre.clamp(span.low, span.high);
+        let depth = ((self.outer - self.centre.distance_squared(nearest)) * self.sharpness).clamp(0.0, 1.0);
+        depth * depth * (3.0 - 2.0 * depth)
+    }
+}
+
+/// What pulls on a tile: nodes by number, each with its weight.
+#[derive(Default)]
+pub struct Sources {
+    pub multipoles: Vec<(usize, f32)>,
+    /// Summed body by body.
+    pub tiles: Vec<(usize, f32)>,
+}
 
 #[derive(Debug, Clone, Copy)]
 pub struct Shape {
@@ -110,26 +142,43 @@ fn merged(far: &Far, parts: impl Iterator<Item = Node> + Clone) -> Node {
 }
 
 impl Tree {
+    pub fn span_of(&self, tile: usize, positions: &[[f32; 4]]) -> Span {
+        let ids = self.order.iter().skip(tile * GROUP).take(GROUP);
+        Span::around(ids.map(|&id| Vec3::from_slice(&positions[id as usize])))
+    }
+
+    /// Walks down the tree for the tile with this span.
+    #[inline(always)]
+    pub fn find_sources(&self, span: Span, sources: &mut Sources) {
+        let first_tile = Shape::of(self.order.len() as u32).first_tile as usize;
+        sources.multipoles.clear();
+        sources.tiles.clear();
+        let mut open = vec![(0, 1.0)];
+        while let Some((parent, parents_openness)) = open.pop() {
+            for (child, node) in (8 * parent + 1..).zip(&self.nodes[8 * parent + 1..][..8]) {
+                let openness = node.openness(span);
+                if openness != parents_openness && node.mass > 0.0 {
+                    sources.multipoles.push((child, parents_openness - openness));
+                }
+                if openness > 0.0 {
+                    if child < first_tile { &mut open } else { &mut sources.tiles }.push((child, openness));
+                }
+            }
+        }
+    }
+
     /// The multipoles and the pairs that a body sums, on average over a sample.
     pub fn terms(far: &Far, positions: &[[f32; 4]]) -> [f64; 2] {
         let mut tree = Self::default();
-        let first_tile = Shape::of(far.count).first_tile as usize;
-        let mut terms = [0; 2];
         tree.sort(positions);
         tree.build(far, positions);
-        let followed = crate::patterns::check::sample(positions.len(), 256);
-        for point in followed.iter().map(|&id| Vec3::from_slice(&positions[id])) {
-            let mut open = vec![0];
-            while let Some(node) = open.pop() {
-                let is_open =
-                    |&child: &usize| tree.nodes[child].centre.distance_squared(point) < tree.nodes[child].outer;
-                if node < first_tile {
-                    terms[0] += 8;
-                    open.extend((8 * node + 1..8 * node + 9).filter(is_open));
-                } else {
-                    terms[1] += GROUP;
-                }
-            }
+        let mut terms = [0; 2];
+        let mut sources = Sources::default();
+        let followed = crate::patterns::check::sample(Shape::of(far.count).tiles as usize, 256);
+        for &tile in &followed {
+            tree.find_sources(tree.span_of(tile, positions), &mut sources);
+            terms[0] += sources.multipoles.len();
+            terms[1] += GROUP * sources.tiles.len();
         }
         terms.map(|count| count as f64 / followed.len() as f64)
     }
