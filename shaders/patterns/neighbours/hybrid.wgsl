@@ -23,7 +23,7 @@ fn home_of(tile: u32) -> u32 {
 }
 
 fn visit(primitive: u32) -> bool {
-    var tile = primitives[primitive].payload.x / GROUP;
+    var tile = {{ "primitive" if single else "primitives[primitive].payload.x / GROUP" }};
     if tile < untested || tile >= atomicLoad(&left_out) {
         return true;
     }

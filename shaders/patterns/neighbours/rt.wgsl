@@ -32,15 +32,22 @@ fn emit(thread: Thread) {
     primitives[level.first + index] = Box(low + origin, high.x + origin.x, high.yz, members);
 }
 
+fn is_within_reach(member: u32) -> bool {
+    let other = anchors[member];
+    let offset = anchor - shift_of(present_image) - other.xyz;
+    return dot(offset, offset) < (reach + other.w) * (reach + other.w);
+}
+
 fn visit(primitive: u32) -> bool {
-    let members = {{ "vec2(primitive, primitive + 1u)" if single else "primitives[primitive].payload" }};
-    for (var member = members.x; member < members.y; member++) {
-        let other = anchors[member];
-        let offset = anchor - shift_of(present_image) - other.xyz;
-        if dot(offset, offset) < (reach + other.w) * (reach + other.w) {
-            append(member, present_image);
-        }
+    let members = {{ "primitive * FEWEST + vec2(0u, FEWEST)" if single else "primitives[primitive].payload" }};
+    let count = min(members.y, world.count) - members.x;
+    var found = 0u;
+    for (var first = 0u; first < members.y - members.x; first += FEWEST) {
+#for k in range(FEWEST)
+        found |= u32(is_within_reach(members.x + min(first + {{ k }}u, count - 1u))) << (first + {{ k }}u);
+#endfor
     }
+    append_run(members.x, extractBits(found, 0u, count), present_image);
     return true;
 }
 

@@ -167,8 +167,8 @@ impl<'a> Seeker<'a> {
         sketch.add_walk(walk, flat);
         self.add_candidates(&mut sketch, &candidates);
         let words = format!(
-            "Each particle is a box as large as the reach, and this one's ray finds the boxes that hold it. Of {}, {} are \
-             within reach, and the rest lie in the corners.",
+            "Particles lie in boxes that are grown by the reach, and this one's ray finds the boxes that hold it. Of \
+             their {}, {} are within reach.",
             counted(candidates.len() as u64, ["candidate", "candidates"]),
             percent(listed.len() as f64 / candidates.len().max(1) as f64)
         );

@@ -12,7 +12,7 @@ use super::store::{Search, World};
 use super::{Reach, Structure};
 use crate::error::Result;
 use crate::gpu::tracer::{Bvh, Hits, Primitive, Ray, Walk};
-use crate::gpu::{Array, Gpu, Kernel, Pass, Shader, Stage, Tracer};
+use crate::gpu::{Array, Gpu, Kernel, Pass, Shader, Stage, Tracer, tuned};
 
 /// From one level to the next along x, in spans: room for boxes and rays that stick out by half a span.
 const LEVEL_STRIDE: u32 = 4;
@@ -55,11 +55,12 @@ impl Levels {
         let gpu = plain.gpu();
         let levels = gpu.uniform("levels", &[self.first_radius, (self.levels.len() - 1) as f32])?;
         let attach = |shader: Shader| {
-            let single = self.levels == [[1, 0]];
+            let single = self.levels.len() == 1;
             self.bvh
                 .attach(shader)
                 .define("LEVEL_STRIDE", LEVEL_STRIDE)
                 .define("single", single)
+                .define("FEWEST", self.levels[0][0])
                 .bind("levels", &levels)
         };
         Ok(vec![attach(plain).stage(Stage::Build).kernel("emit")?, attach(search).kernel("search")?])
@@ -89,7 +90,9 @@ pub struct Rays(Levels);
 
 impl Rays {
     pub fn new(gpu: &Gpu, tracer: Tracer, count: u32, fold: Fold) -> Result<Self> {
-        Levels::new(gpu, tracer, count, fold, 1).map(Self)
+        // A walk through the last levels of a BVH takes longer than testing a few more particles.
+        let fewest = if let Reach::Fixed(_) = fold.reach { tuned("particles_in_a_box", 16) } else { 1 };
+        Levels::new(gpu, tracer, count, fold, fewest).map(Self)
     }
 }
 

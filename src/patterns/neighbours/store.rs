@@ -17,7 +17,8 @@ use crate::gpu::{Array, Gpu, Kernel, Number, Pass, Shader, Stage, tuned};
 
 /// Lists are interleaved in groups of this many particles, and so many make a tile.
 pub const GROUP: u32 = 32;
-/// The runs of neighbours that a search holds back before it writes them: for a list up to this capacity, and for a longer one.
+/// The runs of neighbours that a search holds back before it writes them: for a list up to this capacity, and for a longer one
+/// or one that is scattered along a curve.
 const LONG_LIST: u32 = 256;
 const RUNS: [u32; 2] = [24, 80];
 
@@ -285,7 +286,7 @@ impl Store {
         }
         self.uniform.write(&self.gpu, 0, &[self.world])?;
         let lists = self.gpu.array::<[u32; 4]>("neighbour lists", entries as usize / 4)?;
-        let runs = tuned("list_runs", RUNS[usize::from(self.has_long_lists())]);
+        let runs = tuned("list_runs", RUNS[usize::from(self.has_long_lists() || self.search.follows_curve())]);
         let with_lists = |name: &str, side| {
             self.shader(name, side)
                 .bind("lists", &lists)
