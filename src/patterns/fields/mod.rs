@@ -20,7 +20,7 @@ pub use state::{Clock, DeviceFields, Fields, Paint, Summary, Totals};
 
 use super::edges::Graph;
 use super::taps::Taps;
-use super::transform::{Convolution, Method, Tiling};
+use super::transform::{Convolution, Method, Rival, Tiling};
 use super::{Backend, Cost, Difference, Footprint, Gaps, Pattern, Precision, Stepper, Unit};
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
@@ -136,7 +136,7 @@ impl System {
     fn tiling(&self, taps: &Taps, unit: Option<Unit>) -> Option<Tiling> {
         let Domain::Lattice { size, boundary } = self.domain else { return None };
         let sum =
-            Convolution { taps, size: size.into(), periodic: boundary == Boundary::Periodic, is_f16_stencil: false };
+            Convolution { taps, size: size.into(), periodic: boundary == Boundary::Periodic, rival: Rival::Other };
         // Differences cancel, and a transform would lose what is left.
         self.method.tiling(sum, unit).filter(|_| taps.reach().max_element() > 1 && taps.len() > 1)
     }

@@ -9,7 +9,7 @@ use crate::gpu::{Array, Timeline};
 use crate::patterns::inspection::Share;
 use crate::patterns::inspection::lattice::Neighbourhood;
 use crate::patterns::taps::{Tap, Taps, offsets_between};
-use crate::patterns::transform::{Convolution, DeviceTransform, Method, Passes, Tiling};
+use crate::patterns::transform::{Convolution, DeviceTransform, Method, Passes, Rival, Tiling};
 use crate::patterns::{Backend, Pattern, Unit};
 
 const BLOCK: [u32; 2] = [64, 16];
@@ -29,10 +29,12 @@ impl Stencil {
             return None;
         }
         let size = UVec2::from(self.size).extend(1);
-        self.method.tiling(
-            Convolution { taps: &self.taps(), size, periodic: self.periodic, is_f16_stencil: !self.split },
-            unit,
-        )
+        let rival = match (self.split, self.weights.is_mirrored()) {
+            (false, _) => Rival::F16Stencil,
+            (true, true) => Rival::MirroredSplitStencil,
+            (true, false) => Rival::Other,
+        };
+        self.method.tiling(Convolution { taps: &self.taps(), size, periodic: self.periodic, rival }, unit)
     }
 }
 

@@ -50,6 +50,13 @@ impl Weights {
         rows.clone().eq(rows.rev())
     }
 
+    /// How far above or below the centre the farthest row with any weight is.
+    pub(super) fn row_reach(&self) -> u32 {
+        let radius = self.radius as i32;
+        let has_weight = |dy: i32| (-radius..=radius).any(|dx| self.at(dx, dy) != 0.0);
+        (0..=radius).rfind(|&dy| has_weight(dy) || has_weight(-dy)).unwrap_or(0) as u32
+    }
+
     /// For each column from the left, how far its weights reach above and below the centre row.
     pub(super) fn column_reach(&self) -> Vec<u32> {
         let radius = self.radius as i32;

@@ -34,8 +34,15 @@ pub struct Convolution<'a> {
     pub taps: &'a Taps,
     pub size: UVec3,
     pub periodic: bool,
-    /// Whether direct matrix multiplies would be the stencil's in plain f16, which are seven times as fast as any others.
-    pub is_f16_stencil: bool,
+    pub rival: Rival,
+}
+
+/// The matrix multiplies that would take the sum directly, from the fastest to the slowest.
+#[derive(Clone, Copy)]
+pub enum Rival {
+    F16Stencil,
+    MirroredSplitStencil,
+    Other,
 }
 
 impl Method {
@@ -45,8 +52,11 @@ impl Method {
         let break_even = match unit {
             None => tuned("transform_cpu_weights", 400),
             Some(Unit::Plain) => tuned("transform_gpu_weights", 420),
-            Some(Unit::Tensor { .. }) if sum.is_f16_stencil => tuned("transform_f16_weights", 4500),
-            Some(Unit::Tensor { .. }) => tuned("transform_tensor_weights", 650),
+            Some(Unit::Tensor { .. }) => match sum.rival {
+                Rival::F16Stencil => tuned("transform_f16_weights", 4500),
+                Rival::MirroredSplitStencil => tuned("transform_mirrored_weights", 1650),
+                Rival::Other => tuned("transform_tensor_weights", 650),
+            },
             Some(Unit::Rays(_) | Unit::Hybrid { .. }) => return None,
         };
         let is_ruled_out = self == Self::Auto && (sum.taps.len() < break_even as usize || sum.taps.counts());

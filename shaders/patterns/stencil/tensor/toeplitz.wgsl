@@ -8,7 +8,8 @@
 //
 // For the accuracy of f32, cells and weights are SPLIT into a high and a low f16, and three terms are summed, the small
 // ones first: low · high, high · low, high · high. Tensor cores round towards zero, so each run then starts from
-// nothing and is added outside them (SUMS_APART). After Ootomo and Yokota, arXiv 2203.03341.
+// nothing and is added outside them (SUMS_APART). After Ootomo and Yokota, arXiv 2203.03341. To fold split cells, the
+// high half is a whole number up to 1024, so that the sum of two is exact.
 #set BLOCK_WIDTH = COLUMNS * TILE
 #set BLOCK_HEIGHT = TILE
 #set row_stride = STACK
@@ -48,7 +49,8 @@ fn operand(at: vec2<i32>, down: i32, channel: u32, term: u32) -> vec4<Half> {
     return bits_as_halves(cells[word_index(at.x >> 5u, at.y) + u32(down * lattice.pitch)] >> u32(at.x & 31));
 #elif SPLIT
     let value = cells[quad_index(at, channel) + quads_in_rows(down)] * CELL_SCALE;
-    return vec4<Half>(select(high_half(value), value - high_half(value), term == 0u));
+    let high = {{ "round" if FOLD else "high_half" }}(value);
+    return vec4<Half>(select(high, value - high, term == 0u));
 #else
     return vec4<Half>(cells[quad_index(at, channel) + quads_in_rows(down)]);
 #endif
@@ -94,11 +96,14 @@ fn sweep(thread: Thread, lane: Lane) {
 #endfor
     for (var part = 0; part < select(1, 3, SPLIT) * PATCHES; part++) {
         let place = vec2(part % PATCHES_ACROSS, part % PATCHES / PATCHES_ACROSS) * vec2(PATCH_SPAN * TILE, PATCH_ROWS);
-        if part > 0 || {{ channel }} > 0 {
+        // The last two terms have the same cells.
+        if PATCHES > 1 || part < 2 {
+            if part > 0 || {{ channel }} > 0 {
+                workgroupBarrier();
+            }
+            stage_window(corner + place - vec2(REACH, ROW_REACH), {{ channel }}u, u32(part / PATCHES), thread.local);
             workgroupBarrier();
         }
-        stage_window(corner + place - vec2(REACH, RADIUS), {{ channel }}u, u32(part / PATCHES), thread.local);
-        workgroupBarrier();
         for (var run = 0u; run < PATCH_SPAN * RUNS; run++) {
 #for j in range(STACK if SUMS_APART else 0)
             var run_sum{{ j }} = Sums();
@@ -112,7 +117,7 @@ fn sweep(thread: Thread, lane: Lane) {
             let upper{{ row + j }} =
                 left_in_window(window_row({{ row + j }}u) + quad + descent, WINDOW_PITCH);
 #endif
-#set mirrored = 2 * RADIUS - row + j
+#set mirrored = 2 * ROW_REACH - row + j
 #if FOLD and (row == 0 or j == 0)
             let lower{{ mirrored }} =
                 left_in_window(window_row({{ mirrored }}u) + quad - descent, WINDOW_PITCH);
@@ -120,7 +125,7 @@ fn sweep(thread: Thread, lane: Lane) {
 #endfor
             let weights{{ row }} = right_in_toeplitz(matrices + {{ row }}u * TILE_QUADS, TILE / 4u);
 #for j in range(STACK)
-#set folded = " + lower" ~ (2 * RADIUS - row + j) if FOLD else ""
+#set folded = " + lower" ~ (2 * ROW_REACH - row + j) if FOLD else ""
             {{ into }}{{ j }} = multiply_add(upper{{ row + j }}{{ folded }}, weights{{ row }}, {{ into }}{{ j }});
 #endfor
 #endfor

@@ -13,6 +13,8 @@ use crate::patterns::stencil::sparse::Tiles;
 const MOST_ROWS: u32 = 33;
 /// The most tiles of weights for which a whole patch is unrolled.
 const MOST_UNROLLED: u32 = 56;
+/// The least radius at which split cells are folded.
+const FIRST_FOLDED_SPLIT: u32 = 4;
 /// Operands are scaled up to this, which keeps small weights, and low halves, clear of underflow in f16.
 const OPERAND_SCALE: f32 = 1024.0;
 
@@ -31,11 +33,12 @@ pub fn launch(device: &Device, tiles: Option<&Tiles>) -> Result<Decider> {
     let (shader, tile) = device.shader("tensor/toeplitz", tiles)?.with_matrices()?;
     let weights = &device.stencil.weights;
     let channels = device.layout.sensed;
-    let radius = weights.radius();
-    let side = weights.side();
+    // A smooth kernel is zero at its radius, and its outermost rows are empty.
+    let radius = weights.row_reach();
+    let side = 2 * radius + 1;
     let split = device.stencil.split && matches!(device.layout.format, Format::Channels(_));
     // Both sides together make whole tiles.
-    let reach = radius.next_multiple_of(8);
+    let reach = weights.radius().next_multiple_of(8);
     let span = 2 * reach / tile + 1;
     let (stack, columns) = if tile == 16 { (tuned("toeplitz_stack", 4), tuned("toeplitz_columns", 4)) } else { (2, 4) };
     let sums_bytes = 4 * channels * tile * (columns * tile + 8);
@@ -47,8 +50,9 @@ pub fn launch(device: &Device, tiles: Option<&Tiles>) -> Result<Decider> {
         2 * (width + 8) * height + sums_bytes <= device.gpu.caps.workgroup_bytes()
     };
     let adds_tiles = device.gpu.matrices()?.can_be_added();
-    // Adding two rows in f16 would round away what splitting keeps.
-    let fold = adds_tiles && weights.is_mirrored() && !split && radius < MOST_ROWS && fits(side, span.min(3));
+    // Folded, split cells are exact to 2⁻²² of 1, not of themselves. A small neighbourhood gains too little for that.
+    let may_fold = !split || radius >= FIRST_FOLDED_SPLIT;
+    let fold = adds_tiles && weights.is_mirrored() && may_fold && radius < MOST_ROWS && fits(side, span.min(3));
     let down = if fold {
         1
     } else {
@@ -79,6 +83,7 @@ pub fn launch(device: &Device, tiles: Option<&Tiles>) -> Result<Decider> {
         .define("STACK", stack)
         .define("COLUMNS", columns)
         .define("REACH", reach)
+        .define("ROW_REACH", radius)
         .define("FOLD", fold)
         .define("SPLIT", split)
         .define("SUMS_APART", split && adds_tiles)
