@@ -50,6 +50,7 @@ const SMALLEST_BINDING_LIMIT: u64 = 1024;
 
 /// For an answer from a device that may have gone.
 const PATIENCE: Duration = Duration::from_secs(10);
+const ANNOUNCEMENT_TIME: Duration = Duration::from_secs(2);
 
 /// How to choose and open a device.
 #[derive(Debug, Clone, Default)]
@@ -223,7 +224,10 @@ impl Gpu {
         if !matches!(outcome, Some(Ok(Ok(_)))) {
             // A loss may only be announced once the queue has drained.
             let drain = wgpu::PollType::Wait { submission_index: None, timeout: Some(PATIENCE) };
-            _ = catch_unwind(AssertUnwindSafe(|| self.device.poll(drain)));
+            let drained = catch_unwind(AssertUnwindSafe(|| self.device.poll(drain)));
+            if matches!(outcome, Some(Err(_))) {
+                self.await_loss(matches!(drained, Ok(Err(wgpu::PollError::Timeout))));
+            }
         }
         match outcome.filter(|_| !self.is_lost()) {
             Some(outcome) => outcome.unwrap_or_else(|panic| resume_unwind(panic)),
@@ -231,6 +235,16 @@ impl Gpu {
                 "{} stopped answering: its driver was reset, or it was removed",
                 self.name()
             ))),
+        }
+    }
+
+    /// Follows a panic. Another thread may have found the loss first, and not yet have announced it. A device whose
+    /// queue `is_stuck` never will.
+    fn await_loss(&self, is_stuck: bool) {
+        self.shared.lost.fetch_or(is_stuck, Ordering::Relaxed);
+        let start = Instant::now();
+        while !self.is_lost() && start.elapsed() < ANNOUNCEMENT_TIME {
+            std::thread::sleep(Duration::from_millis(5));
         }
     }
 
@@ -334,4 +348,26 @@ fn adapters(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
 /// What each adapter on this machine offers, the most capable first.
 pub(crate) fn survey() -> Vec<Caps> {
     adapters(&instance()).iter().map(Caps::of).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_counts_as_a_loss_only_if_one_is_announced() {
+        let gpu = pose::Pose::Nvidia.idle_device();
+        assert!(catch_unwind(AssertUnwindSafe(|| gpu.frame(|| panic!("a bug")))).is_err());
+        let shared = gpu.shared.clone();
+        let announce_late = move || {
+            std::thread::sleep(Duration::from_millis(50));
+            shared.lost.store(true, Ordering::Relaxed);
+        };
+        let draw = || {
+            std::thread::spawn(announce_late);
+            // No message is printed, which could take longer than the announcement.
+            resume_unwind(Box::new("the device has gone"))
+        };
+        assert_eq!(gpu.frame(draw), Ok(()));
+    }
 }
