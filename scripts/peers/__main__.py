@@ -1,4 +1,4 @@
-"""Times CUB, cuFFT, cuSPARSE and OpenMM beside tensoray, and prints the first table of docs/comparisons.md.
+"""Times CUB, cuFFT, cuSPARSE and OpenMM beside tensoray, and prints a table for docs/comparisons.md.
 
 Run it as `python3 scripts/peers`. It needs an NVIDIA card that is otherwise idle, `nvcc` from CUDA 12.4 or later, and
 `pip install openmm[cuda13]`.

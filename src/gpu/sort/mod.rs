@@ -38,7 +38,7 @@ impl Shape {
         if gpu.caps.software() {
             Self { capacity, threads, keys_per_thread: 4 }
         } else if sweeps && gpu.caps.workgroup_bytes() >= 48 << 10 {
-            let keys_per_thread = tuned("sort_keys", if has_values { 32 } else { 40 });
+            let keys_per_thread = tuned("sort_keys", if has_values { 40 } else { 44 });
             Self { capacity, threads: tuned("sort_threads", threads), keys_per_thread }
         } else {
             Self { capacity, threads, keys_per_thread: 12 }

@@ -40,7 +40,7 @@ pub fn job(gpu: &Gpu, order: &Order, unit: Unit, state: &DeviceColumn) -> Result
     }
     let digit_bits = if let Unit::Rays(_) = unit { 16 } else { 8 };
     let shader = state.shader(gpu, "selection", order, unit)?.define("BLOCK", BLOCK).define("DIGIT_BITS", digit_bits);
-    let stretch = BLOCK * (count / (1 << 23)).clamp(1, tuned("selection_blocks", 8));
+    let stretch = BLOCK * (count / (1 << 23)).clamp(1, tuned("selection_blocks", 2));
     let best = gpu.table("best keys", &[0u32; 2])?;
     let mut shader = shader.define("STRETCH", stretch).bind("best", &best).bind("extremes", &best);
     let mut rays = None;

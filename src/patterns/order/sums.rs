@@ -10,18 +10,18 @@ use crate::patterns::Unit;
 const ROW: u32 = 16;
 
 pub fn job(gpu: &Gpu, order: &Order, unit: Unit, state: &DeviceColumn) -> Result<Box<dyn Job>> {
+    let scans = order.task == Task::Scan;
+    let scans_plainly = scans && unit == Unit::Plain;
+    let sweeps = scans_plainly && gpu.looks_back_over(order.count);
     let threads = if unit == Unit::Plain {
-        tuned("sum_threads", 256)
+        tuned("sum_threads", if sweeps { 128 } else { 256 })
     } else {
         tuned("sum_tensor_threads", 64).max(gpu.caps.lanes()[1])
     };
     let blocks = order.count.div_ceil(threads * ROW).max(1);
-    let scans = order.task == Task::Scan;
-    let scans_plainly = scans && unit == Unit::Plain;
-    let sweeps = scans_plainly && gpu.looks_back_over(order.count);
     // The scan measures faster with short stretches, and a sum with long ones.
     let wanted = if scans_plainly { tuned("scan_groups", 8448) } else { tuned("sum_groups", 528) };
-    let rounds = if sweeps { tuned("scan_rounds", 3) } else { blocks.div_ceil(wanted * 256 / threads) };
+    let rounds = if sweeps { tuned("scan_rounds", 5) } else { blocks.div_ceil(wanted * 256 / threads) };
     let groups = blocks.div_ceil(rounds);
     let shader = state.shader(gpu, "sums", order, unit)?.define("THREADS", threads);
     let shader = shader.bind("partials", &gpu.table("partial sums", &vec![0u32; groups as usize])?);

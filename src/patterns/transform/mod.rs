@@ -54,7 +54,7 @@ impl Method {
             Some(Unit::Plain) => tuned("transform_gpu_weights", 420),
             Some(Unit::Tensor { .. }) => match sum.rival {
                 Rival::F16Stencil => tuned("transform_f16_weights", 4500),
-                Rival::MirroredSplitStencil => tuned("transform_mirrored_weights", 1650),
+                Rival::MirroredSplitStencil => tuned("transform_mirrored_weights", 1300),
                 Rival::Other => tuned("transform_tensor_weights", 650),
             },
             Some(Unit::Rays(_) | Unit::Hybrid { .. }) => return None,
