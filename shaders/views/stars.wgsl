@@ -38,8 +38,7 @@ fn find_tile(thread: Thread) {
     var span = Span(picked(), picked());
     let first = place - place % GROUP;
     for (var member = first; member < min(first + GROUP, shown.count); member++) {
-        let position = positions[order[member]].xyz;
-        span = Span(min(span.low, position), max(span.high, position));
+        span = grown(span, positions[order[member]].xyz);
     }
     picked_span = span;
 }

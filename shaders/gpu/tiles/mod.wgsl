@@ -23,11 +23,6 @@ fn as_halves(bits: vec2<u32>) -> vec4<Half> {
     return vec4(vec2<Half>(unpack2x16float(bits.x)), vec2<Half>(unpack2x16float(bits.y)));
 }
 
-// The lowest four bits as f16, each one (0x3c00) or zero.
-fn bits_as_halves(bits: u32) -> vec4<Half> {
-    return as_halves((((vec2(bits, bits >> 2u) & vec2(3u)) * 0x8001u) & vec2(0x10001u)) * 0x3c00u);
-}
-
 // The lowest eight bits as the bits of eight f16, each one or zero.
 fn byte_as_halves(bits: u32) -> vec4<u32> {
     // In the upper half, the bits stand one place lower. So two neighbours lie sixteen places apart.

@@ -20,8 +20,7 @@ fn begin_list(thread: Thread) {
 }
 
 fn is_opened(node: u32) -> bool {
-    let centre = tree[node].centre;
-    return squared(centre - clamp(centre, own_span.low, own_span.high)) < tree[node].outer;
+    return squared_gap(own_span, tree[node].centre) < tree[node].outer;
 }
 
 // Returns the node's place among those of its kind.

@@ -43,18 +43,26 @@ fn squared(offset: vec3<f32>) -> f32 {
     return dot(offset, offset);
 }
 
+fn grown(span: Span, point: vec3<f32>) -> Span {
+    return Span(min(span.low, point), max(span.high, point));
+}
+
+// From a point to the nearest point of a span.
+fn squared_gap(span: Span, point: vec3<f32>) -> f32 {
+    return squared(point - clamp(point, span.low, span.high));
+}
+
 fn span_of(tile: u32) -> Span {
     var span = Span(vec3(3e38), vec3(-3e38));
     for (var place = tile * GROUP; place < (tile + 1u) * GROUP; place++) {
-        span = Span(min(span.low, sorted[place].xyz), max(span.high, sorted[place].xyz));
+        span = grown(span, sorted[place].xyz);
     }
     return span;
 }
 
 // One for a tile that reaches into a node's opening sphere, zero for one outside, and smooth between.
 fn openness(node: Cluster, span: Span) -> f32 {
-    let nearest = clamp(node.centre, span.low, span.high);
-    let depth = saturate((node.outer - squared(node.centre - nearest)) * node.sharpness);
+    let depth = saturate((node.outer - squared_gap(span, node.centre)) * node.sharpness);
     return depth * depth * (3.0 - 2.0 * depth);
 }
 

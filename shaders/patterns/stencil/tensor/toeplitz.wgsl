@@ -46,7 +46,8 @@ fn block_sums(channel: u32, quad: u32, row: u32) -> vec4<f32> {
 // Four cells, from an x that is a multiple of four, and `down` rows below `at`.
 fn operand(at: vec2<i32>, down: i32, channel: u32, term: u32) -> vec4<Half> {
 #if not FIELD
-    return bits_as_halves(cells[word_index(at.x >> 5u, at.y) + u32(down * lattice.pitch)] >> u32(at.x & 31));
+    let word = cells[word_index(at.x >> 5u, at.y) + u32(down * lattice.pitch)];
+    return as_halves(byte_as_halves(word >> u32(at.x & 31)).xy);
 #elif SPLIT
     let value = cells[quad_index(at, channel) + quads_in_rows(down)] * CELL_SCALE;
     let high = {{ "round" if FOLD else "high_half" }}(value);
