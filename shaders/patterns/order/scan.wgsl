@@ -57,22 +57,12 @@ fn sweep(thread: Thread, lane: Lane) {
 #for round in range(ROUNDS)
     var row{{ round }} = load_row(first + {{ 4 * round }}u * THREADS, THREADS);
 #endfor
-    var own_sum = Reduced();
+    // The sum goes out first, so that it is on its way while the stretch is scanned.
+    var own_rows = Scanned();
 #for round in range(ROUNDS)
-    {
-#for k in range(4)
-        row{{ round }}[{{ k }}] = running(row{{ round }}[{{ k }}]);
+    own_rows += (row{{ round }}[0] + row{{ round }}[1]) + (row{{ round }}[2] + row{{ round }}[3]);
 #endfor
-        let sums = workgroup_scan(lane, Scanned({% for k in range(4) %}row{{ round }}[{{ k }}].w, {% endfor %}));
-        let quarters = running(sums.total);
-        let starts = own_sum + (Scanned(Reduced(), quarters.xyz) + sums.before);
-#for k in range(4)
-        row{{ round }}[{{ k }}] += starts[{{ k }}];
-#endfor
-        own_sum += quarters.w;
-    }
-#endfor
-
+    let own_sum = running(workgroup_scan(lane, own_rows).total).w;
     let elder_siblings = stretch % THREADS;
     let is_last = elder_siblings + 1u == THREADS;
     if thread.local == 0u {
@@ -81,6 +71,23 @@ fn sweep(thread: Thread, lane: Lane) {
             announce(stretch, own_sum);
         }
     }
+
+    var earlier_rounds = Reduced();
+#for round in range(ROUNDS)
+    {
+#for k in range(4)
+        row{{ round }}[{{ k }}] = running(row{{ round }}[{{ k }}]);
+#endfor
+        let sums = workgroup_scan(lane, Scanned({% for k in range(4) %}row{{ round }}[{{ k }}].w, {% endfor %}));
+        let quarters = running(sums.total);
+        let starts = earlier_rounds + (Scanned(Reduced(), quarters.xyz) + sums.before);
+#for k in range(4)
+        row{{ round }}[{{ k }}] += starts[{{ k }}];
+#endfor
+        earlier_rounds += quarters.w;
+    }
+#endfor
+
     var heard = Scanned();
     if thread.local <= elder_siblings && thread.local < stretch {
         heard = wait_for(stretch - 1u - thread.local);
