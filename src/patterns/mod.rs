@@ -11,11 +11,13 @@ pub mod fields;
 pub mod flow;
 mod gaps;
 pub mod inspection;
+mod lanes;
 pub mod molecules;
 pub mod neighbours;
 pub mod order;
 pub mod sequence;
 pub mod sight;
+mod simd;
 pub mod stencil;
 pub mod taps;
 pub mod transform;
@@ -30,6 +32,8 @@ pub use check::{Difference, Precision, Repeats};
 pub use cost::{Cost, Footprint};
 pub use gaps::Gaps;
 use inspection::{Element, Inspection};
+use simd::on_simd;
+pub use simd::{cpu_path, has_wide_registers, with_simd};
 
 use crate::error::{Error, Result};
 use crate::gpu::{Gpu, Probe, Tracer};
@@ -90,6 +94,15 @@ pub enum Unit {
 }
 
 impl Unit {
+    fn backend(self) -> Backend {
+        match self {
+            Self::Plain => Backend::Gpu,
+            Self::Tensor { .. } => Backend::Tensor,
+            Self::Rays(_) => Backend::Rt,
+            Self::Hybrid { .. } => Backend::Hybrid,
+        }
+    }
+
     fn multiplies(self) -> bool {
         matches!(self, Self::Tensor { .. } | Self::Hybrid { .. })
     }
@@ -288,31 +301,4 @@ pub trait Canonical: Clone + Send + Sync + Sized + 'static {
 
 fn part_as<T: Pod>(part: &[u8]) -> Option<Vec<T>> {
     part.len().is_multiple_of(size_of::<T>()).then(|| bytemuck::pod_collect_to_vec(part))
-}
-
-/// Runs `work` compiled for the widest SIMD that this processor has. Everything it calls must be inlined into it.
-#[inline(always)]
-pub fn with_simd<T>(work: impl FnOnce() -> T) -> T {
-    pulp::Arch::new().dispatch(work)
-}
-
-/// The same for work that uses SIMD registers by name. Without any, it gets arrays of 128 bits.
-fn on_simd<W: pulp::WithSimd>(work: W) -> W::Output {
-    match pulp::Arch::new() {
-        pulp::Arch::Scalar => work.with_simd(pulp::Scalar128b),
-        arch => arch.dispatch(work),
-    }
-}
-
-/// What the `cpu` backend runs on, in words.
-pub fn cpu_path() -> String {
-    let simd = match pulp::Arch::new() {
-        #[cfg(target_arch = "x86_64")]
-        pulp::Arch::V3(_) => "AVX2",
-        #[cfg(target_arch = "aarch64")]
-        pulp::Arch::Neon(_) => "Neon",
-        _ => "baseline SIMD",
-    };
-    let threads = rayon::current_num_threads();
-    format!("{threads} thread{}, {simd}", if threads == 1 { "" } else { "s" })
 }

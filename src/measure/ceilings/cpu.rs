@@ -10,7 +10,7 @@ use super::{Ceilings, HILLS, SKY, SPAN, hills, rate};
 use crate::error::Result;
 use crate::measure::company::Company;
 use crate::patterns::sight::Grid;
-use crate::patterns::{Backend, with_simd};
+use crate::patterns::{Backend, has_wide_registers, with_simd};
 use crate::random::scramble;
 
 /// Words in an array that is larger than the caches, and in one thread's piece of it.
@@ -18,9 +18,10 @@ const WORDS: usize = 1 << 27;
 const PIECE: usize = 1 << 16;
 /// What a task does of anything else.
 const ROUNDS: usize = 1 << 14;
-/// The f32 in a register, and the terms in each sum of a product.
-const LANES: usize = 8;
+/// The terms in each sum of a product.
 const DEPTH: usize = 256;
+/// The sums that a reduction keeps side by side.
+const SUMS: usize = 32;
 
 /// The rate of a `task` that is done for each number under `tasks`, and does so much `work`.
 fn over<T>(company: &impl Company, tasks: usize, work: usize, task: impl Fn(usize) -> T + Sync) -> Result<f64> {
@@ -31,14 +32,14 @@ fn over<T>(company: &impl Company, tasks: usize, work: usize, task: impl Fn(usiz
     })
 }
 
-fn chains<const COUNT: usize>(seed: usize) -> [f32; COUNT] {
-    let mut values = black_box([seed as f32; COUNT]);
+fn chains<const LANES: usize, const REGISTERS: usize>(seed: usize) -> [[f32; LANES]; REGISTERS] {
+    let mut values = black_box([[seed as f32; LANES]; REGISTERS]);
     let [factor, term] = black_box([0.5, 1.0]);
     with_simd(
         #[inline(always)]
         move || {
             for _ in 0..ROUNDS {
-                for value in &mut values {
+                for value in values.as_flattened_mut() {
                     *value = value.mul_add(factor, term);
                 }
             }
@@ -63,20 +64,18 @@ fn branches(seed: usize, mask: u32) -> u32 {
     value
 }
 
-type Strip = [f32; 2 * LANES];
-
 /// Four rows times a strip of columns, with the sums in registers.
-fn product(left: &[[f32; 4]; DEPTH], right: &[Strip; DEPTH]) -> [Strip; 4] {
+fn product<const COLUMNS: usize>(left: &[[f32; 4]; DEPTH], right: &[[f32; COLUMNS]; DEPTH]) -> [[f32; COLUMNS]; 4] {
     #[inline(always)]
-    fn add(sums: &mut Strip, factor: f32, right: &Strip) {
-        for lane in 0..2 * LANES {
-            sums[lane] = factor.mul_add(right[lane], sums[lane]);
+    fn add<const COLUMNS: usize>(sums: &mut [f32; COLUMNS], factor: f32, right: &[f32; COLUMNS]) {
+        for column in 0..COLUMNS {
+            sums[column] = factor.mul_add(right[column], sums[column]);
         }
     }
     with_simd(
         #[inline(always)]
         || {
-            let [mut a, mut b, mut c, mut d] = [[0.0; 2 * LANES]; 4];
+            let [mut a, mut b, mut c, mut d] = [[0.0; COLUMNS]; 4];
             for (left, right) in left.iter().zip(right) {
                 add(&mut a, left[0], right);
                 add(&mut b, left[1], right);
@@ -88,12 +87,31 @@ fn product(left: &[[f32; 4]; DEPTH], right: &[Strip; DEPTH]) -> [Strip; 4] {
     )
 }
 
-fn sum(values: &[f32]) -> [f32; 4 * LANES] {
+/// In operations a second.
+struct Arithmetic {
+    one_chain: f64,
+    independent_chains: f64,
+    products: f64,
+}
+
+/// For registers of `LANES` f32, of which two hold the `COLUMNS` of a product.
+fn arithmetic<const LANES: usize, const COLUMNS: usize>(company: &impl Company, tasks: usize) -> Result<Arithmetic> {
+    let left = [[0.5; 4]; DEPTH];
+    let right = [[0.5; COLUMNS]; DEPTH];
+    let multiply = |_| product(black_box(&left), black_box(&right));
+    Ok(Arithmetic {
+        one_chain: over(company, tasks, 2 * LANES * ROUNDS, chains::<LANES, 1>)?,
+        independent_chains: over(company, tasks, 2 * 10 * LANES * ROUNDS, chains::<LANES, 10>)?,
+        products: over(company, 256 * tasks, 2 * 4 * COLUMNS * DEPTH, multiply)?,
+    })
+}
+
+fn sum(values: &[f32]) -> [f32; SUMS] {
     with_simd(
         #[inline(always)]
         || {
-            let mut sums = [0.0; 4 * LANES];
-            for row in values.as_chunks::<{ 4 * LANES }>().0 {
+            let mut sums = [0.0; SUMS];
+            for row in values.as_chunks::<SUMS>().0 {
                 sums.iter_mut().zip(row).for_each(|(sum, value)| *sum += value);
             }
             sums
@@ -114,8 +132,8 @@ pub fn measure(company: &impl Company) -> Result<Ceilings> {
     })?;
     let random = |task: usize| (task * ROUNDS..(task + 1) * ROUNDS).map(|index| scramble(index as u32));
     let grid = Grid::new(&hills(), 0.0);
-    let left = [[0.5; 4]; DEPTH];
-    let right = [[0.5; 2 * LANES]; DEPTH];
+    let measure_arithmetic = if has_wide_registers() { arithmetic::<16, 32> } else { arithmetic::<8, 16> };
+    let arithmetic = measure_arithmetic(company, tasks)?;
     let ray = |bits: u32| {
         let place = Vec2::new((bits & 0xffff) as f32, (bits >> 16) as f32) * (HILLS as f32 / 65536.0);
         grid.sight(place.extend(SKY), SPAN).share
@@ -125,14 +143,12 @@ pub fn measure(company: &impl Company) -> Result<Ceilings> {
         gather_reads: over(company, 512, ROUNDS, |task| {
             random(task).map(|bits| values[bits as usize % WORDS]).sum::<f32>()
         })?,
-        chain_flops: over(company, tasks, 2 * LANES * ROUNDS, chains::<LANES>)?,
-        flops: over(company, tasks, 2 * 10 * LANES * ROUNDS, chains::<{ 10 * LANES }>)?,
+        chain_flops: arithmetic.one_chain,
+        flops: arithmetic.independent_chains,
         uniform_branches: over(company, tasks, ROUNDS, |task| branches(task, 0))?,
         divergent_branches: over(company, tasks, ROUNDS, |task| branches(task, 3))?,
         reduction_bytes: over(company, WORDS / PIECE, 4 * PIECE, |piece| sum(&values[piece * PIECE..][..PIECE]))?,
-        product_flops: Some(over(company, 256 * tasks, 2 * 4 * 2 * LANES * DEPTH, |_| {
-            product(black_box(&left), black_box(&right))
-        })?),
+        product_flops: Some(arithmetic.products),
         rays: over(company, tasks / 4, ROUNDS, |task| random(task).map(ray).sum::<f64>())?,
         ray_path: "grid march",
         product_path: None,

@@ -9,6 +9,7 @@ mod cpu;
 mod device;
 mod inspection;
 mod reference;
+mod sink;
 mod tree;
 
 pub use device::DeviceBodies;

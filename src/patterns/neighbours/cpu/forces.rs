@@ -4,9 +4,9 @@ use glam::Vec3;
 use pulp::Simd;
 
 use super::Outcome;
-use super::lanes::Lanes;
 use super::search::Lists;
 use crate::formula::{BLOCK, Blocks, Real, Vector};
+use crate::patterns::lanes::Lanes;
 use crate::patterns::neighbours::state::{MOST_CHOSEN, Sums};
 use crate::patterns::neighbours::{BINS, Body, Boundary, Effect, Neighbours, Pair, PairRule, Reach, Surroundings};
 use crate::random::{jitter, scramble};

@@ -1,7 +1,6 @@
 //! Neighbours on threads and SIMD: particles sorted by cell, and full Verlet lists.
 
 mod forces;
-mod lanes;
 mod search;
 
 use std::sync::atomic::AtomicU64;
@@ -9,7 +8,6 @@ use std::time::Instant;
 
 use forces::{Chunk, Measure, Measured, PairForces, Step};
 use glam::{UVec3, Vec3, Vec4};
-use lanes::MOST_LANES;
 use rayon::prelude::*;
 use search::{Lists, Search, Sorted};
 
@@ -19,6 +17,7 @@ use super::{BINS, Edit, MOST_ENTRIES, Neighbours, PairRule, Particles, Totals, b
 use crate::error::Result;
 use crate::gpu::{Probe, Stage};
 use crate::patterns::inspection::{Element, Inspection};
+use crate::patterns::lanes::MOST_LANES;
 use crate::patterns::{Backend, Held, Progress, Stepper, on_simd};
 
 /// Particles in one task.

@@ -6,8 +6,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use glam::{UVec3, Vec3};
 use pulp::Simd;
 
-use super::lanes::{Lanes, MOST_LANES};
 use crate::formula::Real;
+use crate::patterns::lanes::{Lanes, MOST_LANES};
 use crate::patterns::neighbours::skin::Skin;
 use crate::patterns::neighbours::{MOST_ENTRIES, Reach, Space};
 

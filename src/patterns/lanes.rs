@@ -1,4 +1,4 @@
-//! One SIMD register of f32, one for each neighbour.
+//! One SIMD register of f32, one for each neighbour or body.
 
 use std::ops::{Add, Div, Mul, Sub};
 
@@ -6,7 +6,7 @@ use pulp::Simd;
 
 use crate::formula::Real;
 
-/// No register has more lanes.
+/// No register that `on_simd` gives has more lanes.
 pub const MOST_LANES: usize = 8;
 
 #[derive(Clone, Copy)]
@@ -26,6 +26,11 @@ impl<S: Simd> Lanes<S> {
     #[inline(always)]
     pub fn load(simd: S, values: &[f32]) -> Self {
         Self { simd, values: bytemuck::pod_read_unaligned(bytemuck::cast_slice(&values[..Self::COUNT])) }
+    }
+
+    #[inline(always)]
+    pub fn store(self, values: &mut [f32]) {
+        values[..Self::COUNT].copy_from_slice(self.each());
     }
 
     /// The four components of the records with these indices. The lanes are in an order of the processor's choosing.
@@ -79,6 +84,19 @@ impl<S: Simd> Lanes<S> {
     #[inline(always)]
     pub fn mul_add(self, factor: Self, term: Self) -> Self {
         Self { values: self.simd.mul_add_e_f32s(self.values, factor.values, term.values), ..self }
+    }
+
+    /// One over the square root of positive, finite numbers, to about the last two bits.
+    #[inline(always)]
+    pub fn inverse_root(self) -> Self {
+        // Intel's divider is no wider with AVX-512 than without, so there an estimate takes one step of Newton's method.
+        #[cfg(target_arch = "x86_64")]
+        if let Some(wide) = (&self.simd as &dyn std::any::Any).downcast_ref::<pulp::x86::V4>() {
+            let values = bytemuck::cast(wide.avx512f._mm512_rsqrt14_ps(bytemuck::cast(self.values)));
+            let estimate = Self { values, ..self };
+            return estimate * (self * estimate).mul_add(self.of(-0.5) * estimate, self.of(1.5));
+        }
+        self.of(1.0) / self.sqrt()
     }
 
     /// The nearest whole number of periods, given their inverse. Adding 1.5 × 2²³ rounds to one.
@@ -145,5 +163,32 @@ impl<S: Simd> Real for Lanes<S> {
             *value = table[(*value as u32 as usize).min(table.len() - 1)];
         }
         self
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    struct InverseRoot(f32);
+
+    impl pulp::WithSimd for InverseRoot {
+        type Output = f32;
+
+        #[inline(always)]
+        fn with_simd<S: Simd>(self, simd: S) -> f32 {
+            Lanes::splat(simd, self.0).inverse_root().each()[Lanes::<S>::COUNT - 1]
+        }
+    }
+
+    #[test]
+    fn inverse_roots_are_right_at_every_width_and_magnitude() {
+        for square in (-1000..1000).map(|power| 1.07f32.powi(power)) {
+            let widest = pulp::Arch::new().dispatch(InverseRoot(square));
+            for root in [widest, crate::patterns::on_simd(InverseRoot(square))] {
+                let error = f64::from(root) * f64::from(square).sqrt() - 1.0;
+                assert!(error.abs() < 2.5e-7, "{root} for {square}");
+            }
+        }
     }
 }
