@@ -7,6 +7,8 @@ struct Job {
     written: u32,
     // Along x, of the part of a BVH that holds its first level of boxes.
     level_length: f32,
+    // The boxes in that level.
+    level_boxes: u32,
 }
 
 var<immediate> job: Job;
@@ -98,8 +100,8 @@ fn drawn(index: u32) -> Drawn {
     }
     return tile;
 #elif structure == "boxes"
-    let box = sampled(index, shown.count);
-    if box >= shown.count {
+    let box = sampled(index, job.level_boxes);
+    if box >= job.level_boxes {
         return NO_BOX;
     }
     return Drawn(source[2u * box].xyz, vec3(source[2u * box].w, source[2u * box + 1u].xy), 0.5);

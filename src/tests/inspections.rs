@@ -4,6 +4,7 @@ use glam::UVec2;
 
 use super::{scene, variants_for};
 use crate::patterns::inspection::{Element, Exhibit, Inspection};
+use crate::patterns::neighbours::{Crowd, Reach};
 use crate::{Backend, Simulation};
 
 /// The units that must each have a part, with something to show.
@@ -81,6 +82,29 @@ fn particles() {
     shows_the_truth("brine", &["start.cells=2", "start.crystal=2"], 2, &some[..1], 0.0);
     shows_the_truth("tumbler", &["start.count=300"], 600, &some, 0.0);
     shows_the_truth("starlings", &["start.count=300"], 2, &some, 1e-4);
+}
+
+/// The number that stands before "candidates" in the view's sentences.
+fn candidates_shown(inspection: &Inspection) -> f64 {
+    let sentences = inspection.parts.iter().map(|part| part.words.as_str());
+    let (before, _) = sentences.filter_map(|words| words.split_once(" candidates")).next().unwrap();
+    before.rsplit(' ').next().unwrap().replace(',', "").parse().unwrap()
+}
+
+#[test]
+fn the_cost_of_a_search_counts_the_candidates_that_the_view_shows() {
+    const FOLLOWED: u32 = 12;
+    let scene = scene("melt", &["start.cells=12", "start.density=0.8442", "model.cutoff=2.5", "model.skin=0.3"]);
+    let listed = 0.8442 * 4.0 / 3.0 * std::f64::consts::PI * 2.8f64.powi(3);
+    let crowd = Crowd { dimensions: 3, reach: Reach::Fixed(2.5), listed };
+    for (backend, machine) in variants_for(&scene) {
+        let mut simulation = Simulation::new(scene.clone(), machine, Some(backend)).unwrap();
+        simulation.run(30).unwrap();
+        let shown_for = |index| candidates_shown(&simulation.inspect(Some(Element::Index(571 * index))).unwrap());
+        let shown = (0..FOLLOWED).map(shown_for).sum::<f64>() / f64::from(FOLLOWED);
+        let estimate = crowd.candidates(backend);
+        assert!((0.8..1.25).contains(&(estimate / shown)), "{backend} shows {shown}, and its cost takes {estimate}");
+    }
 }
 
 #[test]

@@ -137,7 +137,7 @@ impl Spheres {
         trails.written += u32::from(trails.step != step);
         trails.step = step;
         let lines = lines.bind("trails", &trails.points);
-        let job = [count, trails.written, 0];
+        let job = [count, trails.written, 0, 0];
         drawing.pass.each(&lines.kernel("extend_trails")?, count, &job);
         drawing.pass.each(&lines.kernel("draw_trails")?, count * (TRAIL_POINTS - 1), &job);
         drawing.keep(trails);
@@ -153,14 +153,15 @@ impl Spheres {
     }
 
     fn draw_structure(&self, drawing: &mut Drawing, lines: Shader, structure: &Structure) -> Result<()> {
-        let (kind, source, level_length) = match structure {
-            Structure::Grid(..) => ("grid", &self.particles.positions, 0.0),
-            Structure::Tiles(anchors) => ("tiles", anchors, 0.0),
-            Structure::Tree(nodes, length) => ("tree", nodes, *length),
-            Structure::Boxes(boxes) => ("boxes", boxes, 0.0),
+        let (kind, source, level_length, level_boxes) = match structure {
+            Structure::Grid(..) => ("grid", &self.particles.positions, 0.0, 0),
+            Structure::Tiles(anchors) => ("tiles", anchors, 0.0, 0),
+            Structure::Tree(nodes, length) => ("tree", nodes, *length, 0),
+            Structure::Boxes(boxes, count) => ("boxes", boxes, 0.0, *count),
         };
         let lines = lines.define("structure", kind).bind("source", source);
-        drawing.pass.each(&lines.kernel("draw_structure")?, 12 * self.most_boxes(), &[0, 0, level_length.to_bits()]);
+        let job = [0, 0, level_length.to_bits(), level_boxes];
+        drawing.pass.each(&lines.kernel("draw_structure")?, 12 * self.most_boxes(), &job);
         Ok(())
     }
 }

@@ -6,6 +6,8 @@
 // No primitive is visited twice, and the order is not defined.
 //
 // Or it sets `closest_hits`, and `closest(origin, direction, reach)` returns the first triangle, or NO_HIT.
+// With `packets`, a subgroup's probes go down the compute BVH together, wherever any of them must. That reads each node
+// once for all, which pays where the points lie close.
 // With `notes_nodes`, the compute BVH also calls `note_tested()` and `note_entered(node)`.
 #include "gpu/tracer/types.wgsl"
 
@@ -92,13 +94,16 @@ fn probe(point: vec3<f32>) {
 #if notes_nodes
         note_tested();
 #endif
-        if all((node.low <= point) & (point <= node.high)) {
+        let is_inside = all((node.low <= point) & (point <= node.high));
 #if notes_nodes
+        if is_inside {
             note_entered(node);
+        }
 #endif
+        if {{ "subgroupAny(is_inside)" if packets else "is_inside" }} {
             if node.child < LEAF {
                 at = node.child;
-            } else if !visit(node.child & ~LEAF) {
+            } else if is_inside && !visit(node.child & ~LEAF) {
                 return;
             }
         }

@@ -31,7 +31,9 @@ impl Search for TileRays {
     }
 
     fn follow(&self, gpu: &Gpu, world: &World, seeker: &Seeker) -> Result<Searched> {
-        Ok(seeker.by_tile_rays(&self.0.walk(gpu, world, seeker)?))
+        let own_walk = self.0.walk(gpu, world, &[*seeker])?;
+        let tiles_walk = self.0.walk(gpu, world, &seeker.with_tile_mates())?;
+        Ok(seeker.by_tile_rays(&own_walk, &tiles_walk))
     }
 
     fn structure(&self, _: &World, anchors: &Array) -> Structure {

@@ -24,6 +24,7 @@ pub struct Sorted {
 }
 
 /// One particle that looks for its neighbours. Particles are named by their places in the order.
+#[derive(Clone, Copy)]
 pub struct Seeker<'a> {
     sorted: &'a Sorted,
     space: &'a Space,
@@ -181,6 +182,12 @@ impl<'a> Seeker<'a> {
         first..self.sorted.ids.len().min(first + TILE as usize)
     }
 
+    /// A seeker for each member of its tile. Among the k nearest, all are taken to reach as far as this one.
+    pub fn with_tile_mates(&self) -> Vec<Self> {
+        let shared_reach = self.reach - self.sorted.anchors[self.own].w;
+        self.own_tile().map(|own| Self { own, reach: shared_reach + self.sorted.anchors[own].w, ..*self }).collect()
+    }
+
     /// The box, as seen from this particle, that these members of its tile reach.
     fn reached_by(&self, members: &[usize]) -> [Vec3; 2] {
         let extent = self.farthest() * self.skin.fold.axes;
@@ -253,15 +260,20 @@ impl<'a> Seeker<'a> {
         self.by_products(&searching, &candidates, "measure the distances")
     }
 
-    pub fn by_tile_rays(&self, walk: &Walk) -> Searched {
-        let candidates = self.members(walk);
+    /// The sketch shows this particle's own `walk`, but it is tested against all that its tile's rays have met.
+    pub fn by_tile_rays(&self, walk: &Walk, tiles_walk: &Walk) -> Searched {
+        let candidates = self.members(tiles_walk);
         let mut searched = self.by_products(&Vec::from_iter(self.own_tile()), &candidates, "measure the distances");
         let extent = walk.met.iter().flat_map(|met| met.bounds()).map(|corner| corner.xy().abs().max_element());
         let mut sketch = self.sketch(extent.fold(self.reach, f32::max).min(5.0 * self.reach) / self.reach);
         sketch.add_walk(walk, flat);
-        self.add_candidates(&mut sketch, &Vec::from_iter(candidates.into_iter().filter(|&other| other != self.own)));
+        let own_candidates = Vec::from_iter(self.members(walk).into_iter().filter(|&other| other != self.own));
+        self.add_candidates(&mut sketch, &own_candidates);
         let tiles = counted(walk.met.len() as u64, ["tile", "tiles"]);
-        let words = format!("A box holds a tile of {TILE} particles. This particle's ray meets {tiles}.");
+        let words = format!(
+            "A box holds a tile of {TILE} particles. This particle's ray meets {tiles}, and the rays of its whole tile meet {}.",
+            grouped(candidates.len().div_ceil(TILE as usize) as u64)
+        );
         searched.parts.insert(
             0,
             Part { way: Backend::Rt, job: "pick the tiles", exhibits: vec![Exhibit::Sketch(sketch)], words },

@@ -3,6 +3,7 @@
 //! Every backend keeps, for each particle, a list of those within reach plus a skin, and searches again once some
 //! particle has moved half the skin. The search is what tells the backends apart.
 
+mod candidates;
 mod cpu;
 mod device;
 mod exclusions;
@@ -21,6 +22,7 @@ mod tilt;
 
 use std::sync::Arc;
 
+pub(crate) use candidates::Crowd;
 pub(super) use cpu::{Cpu, Next, Outcome, Present};
 pub(super) use device::{Device, Job, Motion, Shaders};
 pub use exclusions::Exclusions;
@@ -32,7 +34,7 @@ pub use state::{BINS, DeviceParticles, Edit, Particles, Stir, Structure, Totals}
 pub use store::GROUP;
 pub use tilt::Tilt;
 
-use super::{Cost, Difference, Footprint, Gaps, Pattern, Precision, Stepper, Unit};
+use super::{Backend, Cost, Difference, Footprint, Gaps, Pattern, Precision, Stepper, Unit};
 use crate::error::{Error, Result};
 use crate::gpu::Gpu;
 
@@ -110,18 +112,16 @@ impl<R> Neighbours<R> {
     /// Of one search that lists so many pairs.
     fn search_cost(&self, listed: f64, unit: Option<Unit>) -> Cost {
         let count = f64::from(self.count);
-        // The volume, in spheres or discs, of the cells that one touches, and of the box around one.
-        let [in_cells, in_box] = if self.space.dimensions == 3 { [3.46, 1.91] } else { [1.87, 1.27] };
-        let tested = |candidates: f64, each: Cost| each.times(candidates).useful_for(listed / candidates.max(1.0));
-        // A tile is tested against what any of its members might reach, with sixteen multiplies for each pair.
-        let by_tiles = tested(in_cells * listed + 2.0 * f64::from(GROUP) * count, Cost::new(0.0, 1.0, 16.0));
-        let tests = match unit {
-            None | Some(Unit::Plain) => tested(in_cells * listed, Cost::new(0.0, 8.0, 0.0)),
-            Some(Unit::Tensor { .. }) => by_tiles,
-            Some(Unit::Rays(_)) => tested(in_box * listed, Cost::new(0.0, 20.0, 0.0)) + Cost::of_rays(count),
-            Some(Unit::Hybrid { .. }) => by_tiles + Cost::of_rays(count),
+        let backend = unit.map_or(Backend::Cpu, Unit::backend);
+        let crowd = Crowd { dimensions: self.space.dimensions, reach: self.reach, listed: listed / count };
+        let candidates = count * crowd.candidates(backend);
+        let one_test = match backend {
+            Backend::Cpu | Backend::Gpu | Backend::Rt => Cost::new(0.0, 8.0, 0.0),
+            Backend::Tensor | Backend::Hybrid => Cost::new(0.0, 1.0, 16.0),
         };
-        Cost::new(112.0 * count + 4.0 * listed, 0.0, 0.0) + tests
+        let tests = one_test.times(candidates).useful_for(listed / candidates.max(1.0));
+        let rays = Cost::of_rays(if unit.and_then(Unit::tracer).is_some() { count } else { 0.0 });
+        Cost::new(112.0 * count + 4.0 * listed, 0.0, 0.0) + tests + rays
     }
 
     /// The share of its velocity that a particle keeps in a step, and the variance of the kick to a unit mass.
@@ -220,7 +220,7 @@ impl<R: PairRule> Pattern for Neighbours<R> {
     }
 
     #[cfg(test)]
-    fn expected_findings(&self, state: &Particles, element: super::Element, _: super::Backend) -> Vec<f64> {
+    fn expected_findings(&self, state: &Particles, element: super::Element, _: Backend) -> Vec<f64> {
         let own = super::Element::index_under(Some(element), self.count).expect("it is a particle");
         vec![reference::finding(self, state, own as usize)]
     }

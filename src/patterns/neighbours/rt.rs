@@ -67,12 +67,18 @@ impl Levels {
     }
 
     /// The twin of `cast_from` in WGSL.
-    pub fn walk(&self, gpu: &Gpu, world: &World, seeker: &Seeker) -> Result<Walk> {
+    fn rays_of(&self, world: &World, seeker: &Seeker) -> Vec<Ray> {
         let last = self.levels.len() as i32 - 1;
         let covers = |&level: &i32| (world.reach + self.first_radius) * 2f32.powi(level) >= seeker.reach;
         let level = (0..last).find(covers).unwrap_or(last);
         let origin = Vec3::X * level as f32 * LEVEL_STRIDE as f32 * self.span.x;
-        self.bvh.walk(gpu, &Vec::from_iter(seeker.images().into_iter().map(|image| Ray::at(image + origin))), Hits::All)
+        seeker.images().into_iter().map(|image| Ray::at(image + origin)).collect()
+    }
+
+    /// Casts the rays of all `seekers`.
+    pub fn walk(&self, gpu: &Gpu, world: &World, seekers: &[Seeker]) -> Result<Walk> {
+        let rays = Vec::from_iter(seekers.iter().flat_map(|seeker| self.rays_of(world, seeker)));
+        self.bvh.walk(gpu, &rays, Hits::All)
     }
 
     pub fn build(&self, pass: &mut Pass, emit: &Kernel, count: u32) {
@@ -86,13 +92,21 @@ impl Levels {
     }
 }
 
-pub struct Rays(Levels);
+/// A walk through the last levels of a BVH takes longer than testing a few more particles.
+pub fn fewest_in_a_box(reach: Reach) -> u32 {
+    if let Reach::Fixed(_) = reach { tuned("particles_in_a_box", 16) } else { 1 }
+}
+
+pub struct Rays {
+    levels: Levels,
+    /// Where reaches differ, neighbours cast into different levels, and their rays have too little in common.
+    in_packets: bool,
+}
 
 impl Rays {
     pub fn new(gpu: &Gpu, tracer: Tracer, count: u32, fold: Fold) -> Result<Self> {
-        // A walk through the last levels of a BVH takes longer than testing a few more particles.
-        let fewest = if let Reach::Fixed(_) = fold.reach { tuned("particles_in_a_box", 16) } else { 1 };
-        Levels::new(gpu, tracer, count, fold, fewest).map(Self)
+        let levels = Levels::new(gpu, tracer, count, fold, fewest_in_a_box(fold.reach))?;
+        Ok(Self { levels, in_packets: matches!(fold.reach, Reach::Fixed(_)) && tuned("particle_packets", 1) == 1 })
     }
 }
 
@@ -102,22 +116,25 @@ impl Search for Rays {
     }
 
     fn kernels(&self, shader: &dyn Fn(&str) -> Shader) -> Result<Vec<Kernel>> {
-        self.0.kernels(shader("rt"), shader("rt"))
+        self.levels.kernels(shader("rt"), shader("rt").define("packets", self.in_packets))
     }
 
     fn record(&self, pass: &mut Pass, kernels: &[Kernel], count: u32) {
-        self.0.build(pass, &kernels[0], count);
+        self.levels.build(pass, &kernels[0], count);
         pass.each(&kernels[1], count, &());
     }
 
     fn follow(&self, gpu: &Gpu, world: &World, seeker: &Seeker) -> Result<Searched> {
-        Ok(seeker.by_ray(&self.0.walk(gpu, world, seeker)?))
+        Ok(seeker.by_ray(&self.levels.walk(gpu, world, &[*seeker])?))
     }
 
     fn structure(&self, world: &World, _: &Array) -> Structure {
-        match self.0.bvh.nodes() {
+        match self.levels.bvh.nodes() {
             Some(nodes) => Structure::Tree(nodes.clone(), 2.0 * world.span.x),
-            None => Structure::Boxes(self.0.bvh.primitives.clone()),
+            None => {
+                let [in_a_box, _] = self.levels.levels[0];
+                Structure::Boxes(self.levels.bvh.primitives.clone(), world.count.div_ceil(in_a_box))
+            }
         }
     }
 }

@@ -58,8 +58,8 @@ pub enum Structure {
     Tiles(Array),
     /// The nodes of our own BVH, and the length along x of the part that holds the first level of boxes.
     Tree(Array, f32),
-    /// The boxes in the driver's BVH, whose nodes it does not show.
-    Boxes(Array),
+    /// The boxes in the driver's BVH, whose nodes it does not show, and how many of them are in the first level.
+    Boxes(Array, u32),
 }
 
 /// The canonical state in GPU memory.

@@ -13,7 +13,7 @@ use super::Layout;
 use super::device::{Device, KernelPair, RowTotals, Sweep};
 use crate::error::{Error, Result};
 use crate::gpu::tracer::{Bvh, Hits, Primitive, Ray};
-use crate::gpu::{Array, Budget, Kernel, Pass, SUBMISSION_TIME, Timeline, Tracer};
+use crate::gpu::{Array, Budget, Kernel, Pass, SUBMISSION_TIME, Timeline, Tracer, tuned};
 use crate::patterns::inspection::Share;
 use crate::patterns::inspection::lattice::Neighbourhood;
 
@@ -95,6 +95,8 @@ impl Rays {
         };
         let emit = device.both(&shader("rt_emit")?.bind("emitted", &emitted), "emit")?;
         let caster = shader("rt")?.define("BLOCK_WIDTH", BLOCK[0]).define("BLOCK_HEIGHT", BLOCK[1]);
+        // Under a wide kernel, the rays of neighbouring cells meet mostly the same boxes.
+        let caster = caster.define("packets", device.stencil.weights.radius() >= tuned("packet_radius", 8));
         let cast = device
             .both(&caster.bind("weights", &gpu.table("weights", device.stencil.weights.values())?), "cast_rays")?;
         let batching = || -> Result<Batching> {
