@@ -34,7 +34,7 @@ pub fn has_wide_registers() -> bool {
 pub fn cpu_path() -> String {
     let simd = match Arch::new() {
         #[cfg(target_arch = "x86_64")]
-        Arch::V4(_) => "AVX-512",
+        Arch::V4(_) => "AVX2 and AVX-512",
         #[cfg(target_arch = "x86_64")]
         Arch::V3(_) => "AVX2",
         #[cfg(target_arch = "aarch64")]

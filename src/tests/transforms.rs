@@ -45,6 +45,7 @@ fn only_a_wide_kernel_is_transformed_unasked_and_never_a_count() {
     assert!(is_transformed("tissue", &["world.size=256", "model.radius=64"]));
     assert!(!is_transformed("tissue", &["world.size=256", "model.radius=64", "model.convolution=direct"]));
     assert!(!is_transformed("tissue", &["world.size=256", "model.radius=4"]));
+    assert!(!is_transformed("tissue", &["world.size=256", "model.radius=13"]));
     let counting = "model.kernels.disc = { radius = 40, weight = 'r <= 40' }\nmodel.updates.u = 'disc(u) == 9'";
     assert!(!is_transformed(&written("equations", counting).path, &["world.size=256"]));
 }

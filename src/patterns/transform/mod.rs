@@ -50,7 +50,7 @@ impl Method {
     pub fn tiling(self, sum: Convolution, unit: Option<Unit>) -> Option<Tiling> {
         // The weights of a direct sum that takes as long as one point of a tile.
         let break_even = match unit {
-            None => tuned("transform_cpu_weights", 400),
+            None => tuned("transform_cpu_weights", 1000),
             Some(Unit::Plain) => tuned("transform_gpu_weights", 420),
             Some(Unit::Tensor { .. }) => match sum.rival {
                 Rival::F16Stencil => tuned("transform_f16_weights", 4500),
