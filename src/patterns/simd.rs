@@ -30,11 +30,11 @@ pub fn has_wide_registers() -> bool {
     false
 }
 
-/// What the `cpu` backend runs on, in words.
+/// What the `cpu` backend runs on, in words that fit its button. Beside AVX-512, `on_simd` still uses AVX2.
 pub fn cpu_path() -> String {
     let simd = match Arch::new() {
         #[cfg(target_arch = "x86_64")]
-        Arch::V4(_) => "AVX2 and AVX-512",
+        Arch::V4(_) => "AVX2/512",
         #[cfg(target_arch = "x86_64")]
         Arch::V3(_) => "AVX2",
         #[cfg(target_arch = "aarch64")]
