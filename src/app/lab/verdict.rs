@@ -104,6 +104,10 @@ pub fn on_units(backend: Backend, measured: &Measured) -> Option<String> {
         Backend::Cpu | Backend::Gpu => return None,
         Backend::Tensor => share(Stage::Products),
         Backend::Rt => share(Stage::Rays),
+        // A kernel that both casts rays and multiplies is timed as rays.
+        Backend::Hybrid if measured.share(Stage::Products) == Some(0.0) => {
+            share(Stage::Rays).map(|rays| format!("{rays} and {} together", name(Stage::Products)))
+        }
         Backend::Hybrid => share(Stage::Products).zip(share(Stage::Rays)).map(|(one, other)| format!("{one}, {other}")),
     };
     Some(shares.unwrap_or_else(|| "Its stages cannot be timed on this adapter".into()))

@@ -114,6 +114,7 @@ fn the_break_even_is_the_speed_at_which_rays_fit_in_the_time_that_is_left() {
     assert_eq!(sentence(Backend::Gpu), None);
     assert_eq!(BreakEven::of(3.0, 0.5, 4.0), BreakEven::WinsAlready);
     assert_eq!(on_units(Backend::Rt, &traced(10.0, 8.0)).unwrap(), "80% in rays");
+    assert_eq!(on_units(Backend::Hybrid, &traced(10.0, 8.0)).unwrap(), "80% in rays and matrix multiplies together");
 }
 
 #[test]
