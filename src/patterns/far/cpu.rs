@@ -18,6 +18,17 @@ pub struct Cpu {
     bodies: Bodies,
 }
 
+/// A last tile is filled up with massless copies.
+fn tiles_of(tree: &Tree, positions: &[[f32; 4]]) -> Vec<Tile> {
+    let tile = |ids: &[u32]| {
+        Tile(std::array::from_fn(|field| {
+            let value = |lane: usize| positions[ids[lane.min(ids.len() - 1)] as usize][field];
+            std::array::from_fn(|lane| if field == 3 && lane >= ids.len() { 0.0 } else { value(lane) })
+        }))
+    };
+    tree.order.par_chunks(GROUP).map(tile).collect()
+}
+
 /// Finds what pulls on one tile, and sums it.
 struct Summation<'a> {
     far: &'a Far,
@@ -68,14 +79,7 @@ impl Cpu {
         let Bodies { positions, pulls, tree, .. } = &mut self.bodies;
         probe.on_host(Stage::Sort, || tree.sort(positions));
         probe.on_host(Stage::Build, || tree.build(far, positions));
-        // A last tile is filled up with massless copies.
-        let tile = |ids: &[u32]| -> Tile {
-            Tile(std::array::from_fn(|field| {
-                let value = |lane: usize| positions[ids[lane.min(ids.len() - 1)] as usize][field];
-                std::array::from_fn(|lane| if field == 3 && lane >= ids.len() { 0.0 } else { value(lane) })
-            }))
-        };
-        let tiles: Vec<Tile> = tree.order.par_chunks(GROUP).map(tile).collect();
+        let tiles = tiles_of(tree, positions);
         let sum = |sources: &mut Sources, (index, own): (usize, &Tile)| {
             let span = tree.span_of(index, positions);
             pulp::Arch::new().dispatch(Summation { far, tree, tiles: &tiles, own, span, sources })
@@ -127,5 +131,28 @@ impl Stepper<Far> for Cpu {
 
     fn export(&mut self) -> Result<Held<Far>> {
         Ok(Held::Host(self.bodies.clone()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::scramble;
+
+    #[test]
+    fn narrow_registers_give_the_sums_of_the_widest() {
+        let far = Far { count: 5000, gravity: 1.0, softening: 0.01, opening: 0.53, dt: 0.01, list: 0 };
+        let body = |id: u32| std::array::from_fn(|field| 1.0 + scramble(4 * id + field as u32) as f32 / 2f32.powi(32));
+        let bodies = Bodies::new((0..far.count).map(body).collect(), Vec::new());
+        let Bodies { positions, tree, .. } = &Cpu::new(far, bodies).bodies;
+        let tiles = &tiles_of(tree, positions);
+        let (own, span) = (&tiles[0], tree.span_of(0, positions));
+        let sources = &mut Sources::default();
+        let widest = pulp::Arch::new().dispatch(Summation { far: &far, tree, tiles, own, span, sources });
+        let narrow = crate::patterns::on_simd(Summation { far: &far, tree, tiles, own, span, sources });
+        assert!(!sources.multipoles.is_empty() && !sources.tiles.is_empty());
+        for (&widest, &narrow) in widest.0.as_flattened().iter().zip(narrow.0.as_flattened()) {
+            assert!((widest - narrow).abs() < 1e-4 * widest.abs(), "{narrow}, not {widest}");
+        }
     }
 }
