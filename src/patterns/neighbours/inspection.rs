@@ -161,8 +161,12 @@ impl<'a> Seeker<'a> {
         members
     }
 
+    fn other_members(&self, walk: &Walk) -> Vec<usize> {
+        self.members(walk).into_iter().filter(|&other| other != self.own).collect()
+    }
+
     pub fn by_ray(&self, walk: &Walk) -> Searched {
-        let candidates = Vec::from_iter(self.members(walk).into_iter().filter(|&other| other != self.own));
+        let candidates = self.other_members(walk);
         let listed = Vec::from_iter(candidates.iter().copied().filter(|&other| self.is_in_reach(other)));
         let mut sketch = self.sketch(3.2);
         sketch.add_walk(walk, flat);
@@ -267,8 +271,7 @@ impl<'a> Seeker<'a> {
         let extent = walk.met.iter().flat_map(|met| met.bounds()).map(|corner| corner.xy().abs().max_element());
         let mut sketch = self.sketch(extent.fold(self.reach, f32::max).min(5.0 * self.reach) / self.reach);
         sketch.add_walk(walk, flat);
-        let own_candidates = Vec::from_iter(self.members(walk).into_iter().filter(|&other| other != self.own));
-        self.add_candidates(&mut sketch, &own_candidates);
+        self.add_candidates(&mut sketch, &self.other_members(walk));
         let tiles = counted(walk.met.len() as u64, ["tile", "tiles"]);
         let words = format!(
             "A box holds a tile of {TILE} particles. This particle's ray meets {tiles}, and the rays of its whole tile meet {}.",
