@@ -24,6 +24,12 @@ fn clear_one_hots(thread: Thread) {
     }
 }
 
+fn clear_histogram() {
+#for bins in range((16 // TILE) ** 2)
+    bins{{ bins }} = Sums();
+#endfor
+}
+
 // Only the quads that change are written.
 fn put_one_hot(local: u32, byte: u32, counts: bool) {
     let row = local * ONE_HOT_PITCH;

@@ -62,16 +62,45 @@ fn begin(thread: Thread) {
 #include "patterns/order/histogram.wgsl"
 #include "gpu/team_vote.wgsl"
 
-// A workgroup takes a STRETCH of values. One histogram of the first digits serves both ends. After that, two workgroups
-// take a stretch, one for each end, and multiply only where a key is left that has not lost to an earlier workgroup's.
+// A workgroup takes a STRETCH of values. One histogram of the first digits serves both ends. After that, each end has its
+// own, which is multiplied only where a key is left that has not lost to an earlier workgroup's.
 @compute @workgroup_size(THREADS)
 fn select_digit(thread: Thread) {
-    clear_one_hots(thread);
-    let ends = select(2u, 1u, is_first_digit());
-    let end = group_index(thread) % ends;
-    let start = group_index(thread) / ends * (STRETCH / 4u);
+    let start = group_index(thread) * (STRETCH / 4u);
+    if 4u * start >= job.count {
+        return;
+    }
+    var ends = 1u;
+    if !is_first_digit() {
+        ends = bits_in_any(ends_with_keys_left(start + thread.local));
+    }
+    if ends != 0u {
+        clear_one_hots(thread);
+    }
+    for (; ends != 0u; ends &= ends - 1u) {
+        select_for_end(firstTrailingBit(ends), start, thread);
+    }
+}
+
+// A bit for each end. The quads go from `first` through the stretch.
+fn ends_with_keys_left(first: u32) -> u32 {
+    let last = (job.count - 1u) / 4u;
+    let bounds = vec2(bound_of(0u), bound_of(1u));
+    var is_left = vec2(false);
+#for round in range(STRETCH // 4 // ([32, MOST_LANES] | max))
+    {
+        let four = values[min(first + {{ round }}u * THREADS, last)];
+        is_left.x |= any(digits_of(four, 0u, bounds.x) != vec4(NO_DIGIT));
+        is_left.y |= any(digits_of(four, 1u, bounds.y) != vec4(NO_DIGIT));
+    }
+#endfor
+    return u32(is_left.x) + 2u * u32(is_left.y);
+}
+
+fn select_for_end(end: u32, start: u32, thread: Thread) {
     let quads = min(div_ceil(job.count, 4u), start + STRETCH / 4u);
     let bound = bound_of(end);
+    clear_histogram();
     var has_counted = false;
     var coming = values[min(start + thread.local, quads - 1u)];
     for (var first = start; first < quads; first += THREADS) {

@@ -92,8 +92,7 @@ impl Job for Selection {
             pass.run(&self.begin, 1, &());
         }
         if self.rays.is_none() {
-            let ends = if slice == 0 { 1 } else { 2 };
-            pass.run(&self.select, ends * count.div_ceil(self.stretch), &[0, count, shift, 0]);
+            pass.run(&self.select, count.div_ceil(self.stretch), &[0, count, shift, 0]);
         } else if count > 0 {
             for job in [0, 1].map(|end| [first, count, shift, end]) {
                 self.build(pass, job);
