@@ -277,7 +277,7 @@ fn a_fault_that_only_the_timed_runs_have_is_caught() {
     }
     let faults = [
         // The search starts from another node than it is told to.
-        ("bfs", "at == job.source);", "at == job.source + 1u);"),
+        ("bfs", "vertex == job.source);", "vertex == job.source + 1u);"),
         // Forced rounds stop as if the run had ended.
         ("pagerank", "job.mode == ROUND && status.going == 0u", "job.mode > ROUND"),
     ];

@@ -70,12 +70,15 @@ fn begin(thread: Thread, lane: Lane) {
     add_to_tally(lane, vec3(countOneBits(active_now), edges_of(word, active_now), edges_of(word, still_open)));
 }
 
-// Starts a search with one lane again, from `job.source`. An invocation takes one vertex.
+// Starts a search with one lane again, from `job.source`. An invocation takes eight vertices.
 @compute @workgroup_size(256)
 fn restart(thread: Thread) {
     let at = thread_index(thread, 256u);
-    if at < vertex_count {
-        values[at] = select(UNREACHED, 0u, at == job.source);
+    for (var turn = 0u; turn < 8u; turn++) {
+        let vertex = (8u * group_index(thread) + turn) * 256u + thread.local;
+        if vertex < vertex_count {
+            values[vertex] = select(UNREACHED, 0u, vertex == job.source);
+        }
     }
     if at < div_ceil(vertex_count, 32u) {
         let source = select(0u, 1u << (job.source % 32u), at == job.source / 32u);
@@ -113,6 +116,56 @@ fn hook(thread: Thread) {
     }
 }
 
+var<workgroup> reached_words: array<u32, THREADS>;
+var<workgroup> has_reached: atomic<u32>;
+
+// Every invocation must call it. Returns whether any has reached a value.
+fn share_reached(local: u32, reached: u32) -> bool {
+    atomicStore(&has_reached, 0u);
+    reached_words[local] = reached;
+    workgroupBarrier();
+    if reached != 0u {
+        atomicStore(&has_reached, 1u);
+    }
+    workgroupBarrier();
+    return atomicLoad(&has_reached) != 0u;
+}
+
+fn take_new_value(at: u32) {
+#if spread == "levels"
+    values[at] = job.round;
+#elif spread == "distances"
+    values[at] = atomicLoad(&offers[at]);
+#else
+    values[at] = atomicLoad(&hooks[at]);
+    atomicStore(&offers[at], values[at]);
+#endif
+}
+
+// Neighbouring invocations take neighbouring values of the workgroup's words, so that they read and write together. Where
+// a vertex has one lane, this returns the edges of those that were reached.
+fn take_new_values(thread: Thread) -> u32 {
+    let first = 32u * THREADS * group_index(thread) + thread.local;
+    var reached = 0u;
+    var edges = 0u;
+#for turn in range(32)
+    {
+        let bit = (reached_words[({{ turn }}u * THREADS + thread.local) / 32u] >> (thread.local % 32u)) & 1u;
+        reached |= bit << {{ turn }}u;
+#if LANES == 1
+        let vertex = min(first + {{ turn }}u * THREADS, vertex_count - 1u);
+        edges += bit * (outgoing_starts[vertex + 1u] - outgoing_starts[vertex]);
+#endif
+    }
+#endfor
+#for turn in range(32)
+    if (reached & {{ 2 ** turn }}u) != 0u {
+        take_new_value(first + {{ turn }}u * THREADS);
+    }
+#endfor
+    return edges;
+}
+
 @compute @workgroup_size(THREADS)
 fn settle(thread: Thread, lane: Lane) {
     let word = thread_index(thread, THREADS);
@@ -123,31 +176,26 @@ fn settle(thread: Thread, lane: Lane) {
         atomicStore(&tallies[coming].edges, 0u);
         atomicStore(&tallies[coming].open_edges, 0u);
     }
-    var tally = vec3(0u);
+    var reached = 0u;
+    var was_open = 0u;
     if values_in(word) > 0u {
-        let reached = atomicExchange(&touched[word], 0u){{ " & open[word]" if spread == "levels" else "" }};
+        was_open = open[word];
+        reached = atomicExchange(&touched[word], 0u){{ " & was_open" if spread == "levels" else "" }};
         frontier[word] = reached;
-        tally = vec3(countOneBits(reached), edges_of(word, reached), 0u);
-#if spread == "levels"
-        let left_open = open[word] & ~reached;
-        tally.z -= {{ "tally.y" if LANES == 1 else "edges_of(word, open[word]) - edges_of(word, left_open)" }};
-        open[word] = left_open;
-#else
-        open[word] = 0u;
-#endif
-        for (var left = reached; left != 0u; left &= left - 1u) {
-            let at = 32u * word + firstTrailingBit(left);
-#if spread == "levels"
-            values[at] = job.round;
-#elif spread == "distances"
-            values[at] = atomicLoad(&offers[at]);
-#else
-            values[at] = atomicLoad(&hooks[at]);
-            atomicStore(&offers[at], values[at]);
-#endif
-        }
+        open[word] = {{ "was_open & ~reached" if spread == "levels" else "0u" }};
     }
-    add_to_tally(lane, tally);
+    if !share_reached(thread.local, reached) {
+        return;
+    }
+#if LANES == 1
+    let edges = take_new_values(thread);
+    let closed_edges = edges;
+#else
+    take_new_values(thread);
+    let edges = edges_of(word, reached);
+    let closed_edges = edges_of(word, was_open) - edges_of(word, was_open & ~reached);
+#endif
+    add_to_tally(lane, vec3(countOneBits(reached), edges, {{ "0u - closed_edges" if spread == "levels" else "0u" }}));
 }
 
 @compute @workgroup_size(THREADS)

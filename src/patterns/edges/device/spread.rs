@@ -150,7 +150,7 @@ impl Stepper<Edges> for Front {
         self.stride = FIRST_STRIDE;
         let start = Instant::now();
         let values = self.values;
-        let busy = self.run(u64::MAX, probe, |pass| pass.each(&restart, values, &[0, source]))?.busy;
+        let busy = self.run(u64::MAX, probe, |pass| pass.each(&restart, values.div_ceil(8), &[0, source]))?.busy;
         self.restart = Some(restart);
         Ok(Some((Progress::of(1, busy), start.elapsed())))
     }
