@@ -84,14 +84,20 @@ impl Cpu {
             let span = tree.span_of(index, positions);
             pulp::Arch::new().dispatch(Summation { far, tree, tiles: &tiles, own, span, sources })
         };
-        let sum_all = || tiles.par_iter().enumerate().map_init(Sources::default, sum).collect();
+        // A tile in a dense core takes many times as long as one outside, so the threads take few at a time.
+        let sum_all = || tiles.par_iter().enumerate().with_max_len(32).map_init(Sources::default, sum).collect();
         let sums: Vec<Tile> = probe.on_host(Stage::Rule, sum_all);
-        pulls.resize(positions.len(), [0.0; 4]);
-        for (place, &id) in tree.order.iter().enumerate() {
-            let [x, y, z, depth] = sums[place / GROUP].0.each_ref().map(|lanes| lanes[place % GROUP]);
-            let own_depth = positions[id as usize][3] / far.softening;
-            pulls[id as usize] = (far.gravity * Vec4::new(x, y, z, own_depth - depth)).into();
+        let mut places = vec![0; positions.len()];
+        for (place, &id) in (0u32..).zip(&tree.order) {
+            places[id as usize] = place;
         }
+        let pull_on = |(&place, position): (&u32, &[f32; 4])| {
+            let place = place as usize;
+            let [x, y, z, depth] = sums[place / GROUP].0.each_ref().map(|lanes| lanes[place % GROUP]);
+            let own_depth = position[3] / far.softening;
+            (far.gravity * Vec4::new(x, y, z, own_depth - depth)).into()
+        };
+        places.par_iter().zip(&*positions).with_min_len(4096).map(pull_on).collect_into_vec(pulls);
     }
 
     fn step(&mut self, probe: &Probe) {

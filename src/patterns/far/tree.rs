@@ -192,7 +192,7 @@ impl Tree {
             |position| hilbert(((Vec3::from_slice(position) - low) * scale).min(Vec3::splat(last)).as_uvec3().into());
         let mut keyed: Vec<_> = positions.par_iter().enumerate().map(|(id, at)| (key(at), id as u32)).collect();
         keyed.par_sort_unstable();
-        self.order = keyed.into_iter().map(|(_, id)| id).collect();
+        keyed.par_iter().with_min_len(4096).map(|&(_, id)| id).collect_into_vec(&mut self.order);
     }
 
     pub fn build(&mut self, far: &Far, positions: &[[f32; 4]]) {
