@@ -11,6 +11,7 @@ use crate::measure::company::{Alone, Company};
 use crate::measure::energy::Meter;
 use crate::measure::precision::{Distribution, Numbers, Point, Problem, study};
 use crate::models::Touch;
+use crate::patterns::Unit;
 use crate::scene::built_in;
 
 #[test]
@@ -58,6 +59,23 @@ fn every_model_has_a_cost_and_no_gaps_to_itself() {
         assert!(cost.bytes > 0.0 && cost.flops > 0.0 && cost.product_flops == 0.0, "{name}: {cost:?}");
         assert!(gaps.count > 0 && gaps.differing == 0, "{name}");
     }
+}
+
+#[test]
+fn the_cost_of_a_stencil_on_tensor_halves_only_the_rows_that_are_folded() {
+    let products_for_a_cell = |radius: u32, numbers: &str| {
+        let keys = [&format!("model.radius={radius}"), &format!("model.numbers={numbers}")];
+        let mut simulation =
+            on_cpu(&scene("bench/lenia13", &[keys[0], keys[1], "world.size=100", "model.convolution=direct"]));
+        let state = simulation.state().unwrap();
+        let cost = simulation.loaded().model.cost(&state, Some(Unit::Tensor { tile: 16 }), None).unwrap();
+        cost.product_flops / 2.0 / 1e4
+    };
+    // The width of a band, times the rows, times the terms. The kernel is zero at its radius, and ends a cell sooner.
+    assert_eq!(products_for_a_cell(13, "f16"), 48.0 * 12.5);
+    assert_eq!(products_for_a_cell(13, "split"), 48.0 * 12.5 * 3.0);
+    assert_eq!(products_for_a_cell(3, "split"), 32.0 * 5.0 * 3.0);
+    assert_eq!(products_for_a_cell(40, "f16"), 96.0 * 79.0);
 }
 
 #[test]

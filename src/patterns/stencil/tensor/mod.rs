@@ -4,6 +4,7 @@ mod band;
 mod toeplitz;
 
 use half::f16;
+pub use toeplitz::may_fold;
 
 use super::Rule;
 use super::device::{Decider, Device, Sweep};

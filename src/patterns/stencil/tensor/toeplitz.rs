@@ -5,9 +5,9 @@ use half::f16;
 use super::push_tile;
 use crate::error::Result;
 use crate::gpu::tuned;
-use crate::patterns::stencil::Format;
 use crate::patterns::stencil::device::{Decider, Device};
 use crate::patterns::stencil::sparse::Tiles;
+use crate::patterns::stencil::{Format, Weights};
 
 /// The most rows of weights in a patch, or pairs of rows if they are folded.
 const MOST_ROWS: u32 = 33;
@@ -27,6 +27,13 @@ struct Patches {
     /// Rows of cells that a patch reaches, and rows of weights that it multiplies.
     rows: u32,
     products: u32,
+}
+
+/// Whether the two rows of cells that share a row of weights are added first, where the adapter allows it.
+pub fn may_fold(weights: &Weights, split: bool) -> bool {
+    let radius = weights.row_reach();
+    // Folded, split cells are exact to 2⁻²² of 1, not of themselves. A small neighbourhood gains too little for that.
+    weights.is_mirrored() && radius < MOST_ROWS && (!split || radius >= FIRST_FOLDED_SPLIT)
 }
 
 pub fn launch(device: &Device, tiles: Option<&Tiles>) -> Result<Decider> {
@@ -50,9 +57,7 @@ pub fn launch(device: &Device, tiles: Option<&Tiles>) -> Result<Decider> {
         2 * (width + 8) * height + sums_bytes <= device.gpu.caps.workgroup_bytes()
     };
     let adds_tiles = device.gpu.matrices()?.can_be_added();
-    // Folded, split cells are exact to 2⁻²² of 1, not of themselves. A small neighbourhood gains too little for that.
-    let may_fold = !split || radius >= FIRST_FOLDED_SPLIT;
-    let fold = adds_tiles && weights.is_mirrored() && may_fold && radius < MOST_ROWS && fits(side, span.min(3));
+    let fold = adds_tiles && may_fold(weights, split) && fits(side, span.min(3));
     let down = if fold {
         1
     } else {
