@@ -29,9 +29,7 @@ var<storage, read_write> given_up: atomic<u32>;
 var<storage, read_write> second_try: vec4<u32>;
 var<storage, read> key_quads: array<vec4<u32>>;
 
-// By digit, then pass, then copy. Each of ROW neighbouring invocations adds to another column, and so to another bank.
-const ROW = 4u * COPIES;
-var<workgroup> tally: array<atomic<u32>, DIGITS * ROW>;
+var<workgroup> tally: array<atomic<u32>, 4u * DIGITS>;
 var<workgroup> has_failed: atomic<u32>;
 
 fn stamp() -> u32 {
@@ -43,52 +41,39 @@ fn clear(thread: Thread) {
     atomicStore(&starts[thread_index(thread, SURVEY_THREADS)], 0u);
 }
 
-fn count_digits(key: u32, local: u32) {
-#for turn in range(4)
-    {
-        let column = (local + {{ turn }}u * COPIES) % ROW;
-        let digit = (ordered_key(key) >> (column / COPIES * 8u)) % DIGITS;
-        atomicAdd(&tally[digit * ROW + column], 1u);
-    }
+fn count_digits(key: u32) {
+#for byte in range(4)
+    atomicAdd(&tally[{{ byte }}u * DIGITS + extractBits(ordered_key(key), {{ 8 * byte }}u, 8u)], 1u);
 #endfor
 }
 
 // `job.blocks` is the number of its own workgroups. It also marks the whole ledger as missing for the pass of `job.shift`.
 @compute @workgroup_size(SURVEY_THREADS)
 fn survey(thread: Thread) {
-    for (var word = thread.local; word < DIGITS * ROW; word += SURVEY_THREADS) {
+    for (var word = thread.local; word < 4u * DIGITS; word += SURVEY_THREADS) {
         atomicStore(&tally[word], 0u);
     }
     workgroupBarrier();
     let index = thread_index(thread, SURVEY_THREADS);
     let stride = job.blocks * SURVEY_THREADS;
     let quads = job.count / 4u;
-    for (var first = index; first < quads; first += 4u * stride) {
-#for turn in range(4)
-        let four{{ turn }} = key_quads[min(first + {{ turn }}u * stride, quads - 1u)];
-#endfor
-#for turn in range(4)
-        if first + {{ turn }}u * stride < quads {
+    var coming = key_quads[min(index, quads)];
+    for (var quad = index; quad < quads; quad += stride) {
+        let four = coming;
+        coming = key_quads[min(quad + stride, quads - 1u)];
 #for k in range(4)
-            count_digits(four{{ turn }}[{{ k }}], thread.local);
-#endfor
-        }
+        count_digits(four[{{ k }}]);
 #endfor
     }
     if index < job.count % 4u {
-        count_digits(key_quads[quads][index], thread.local);
+        count_digits(key_quads[quads][index]);
     }
     for (var entry = index; entry < div_ceil(job.count, BLOCK) * DIGITS; entry += stride) {
         atomicStore(&ledger[entry], stamp() ^ 0x80000000u);
     }
     workgroupBarrier();
     for (var word = thread.local; word < 4u * DIGITS; word += SURVEY_THREADS) {
-        let first = word % DIGITS * ROW + word / DIGITS * COPIES;
-        var count = 0u;
-        for (var copy = 0u; copy < COPIES; copy++) {
-            count += atomicLoad(&tally[first + (word + copy) % COPIES]);
-        }
-        atomicAdd(&starts[word], count);
+        atomicAdd(&starts[word], atomicLoad(&tally[word]));
     }
 }
 

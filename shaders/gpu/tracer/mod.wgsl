@@ -88,9 +88,9 @@ fn {{ "closest" if closest_hits else "trace" }}(
 }
 #else
 fn probe(point: vec3<f32>) {
-    var coming = nodes[0];
     for (var at = 0u; at != NO_NODE;) {
-        let node = coming;
+        let node = nodes[at];
+        at = node.skip;
 #if notes_nodes
         note_tested();
 #endif
@@ -100,13 +100,12 @@ fn probe(point: vec3<f32>) {
             note_entered(node);
         }
 #endif
-        let is_entered = {{ "subgroupAny(is_inside)" if packets else "is_inside" }};
-        let is_leaf = node.child >= LEAF;
-        at = select(node.skip, node.child, is_entered & !is_leaf);
-        // The next node arrives during the visit.
-        coming = nodes[select(at, 0u, at == NO_NODE)];
-        if (is_inside & is_leaf) && !visit(node.child & ~LEAF) {
-            return;
+        if {{ "subgroupAny(is_inside)" if packets else "is_inside" }} {
+            if node.child < LEAF {
+                at = node.child;
+            } else if is_inside && !visit(node.child & ~LEAF) {
+                return;
+            }
         }
     }
 }

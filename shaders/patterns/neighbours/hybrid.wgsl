@@ -42,43 +42,6 @@ fn visit(primitive: u32) -> bool {
     return true;
 }
 
-// A place in the table: the next word of `in_use`, and the bits of the one before it that are left.
-struct Cursor {
-    word: u32,
-    bits: u32,
-}
-
-// The first particle of the next tile that is due in this round, or EMPTY.
-fn next_met(cursor: ptr<function, Cursor>) -> u32 {
-    while cursor.bits != 0u || cursor.word < SLOTS / 32u {
-        if cursor.bits == 0u {
-            cursor.bits = atomicLoad(&in_use[cursor.word]);
-            cursor.word++;
-            continue;
-        }
-        let tile = atomicLoad(&met[32u * (cursor.word - 1u) + firstTrailingBit(cursor.bits)]);
-        cursor.bits &= cursor.bits - 1u;
-        if tile < atomicLoad(&left_out) {
-            return tile * GROUP;
-        }
-    }
-    return EMPTY;
-}
-
-// Each tile's anchors arrive while the tile before it is tested.
-fn test_tiles_met(thread: Thread, lane: Lane, image: vec3<f32>) {
-    var cursor = Cursor();
-    var first = next_met(&cursor);
-    var other = anchor_to_test(thread, first, world.count);
-    while first != EMPTY {
-        let coming = next_met(&cursor);
-        let coming_other = anchor_to_test(thread, coming, world.count);
-        test_tile(thread, lane, first, world.count, other, image);
-        first = coming;
-        other = coming_other;
-    }
-}
-
 fn scan(thread: Thread, lane: Lane, searching: bool, image: vec3<f32>) {
     for (untested = 0u; untested != EMPTY; untested = atomicLoad(&left_out)) {
         workgroupBarrier();
@@ -92,7 +55,14 @@ fn scan(thread: Thread, lane: Lane, searching: bool, image: vec3<f32>) {
             cast_from(image);
         }
         workgroupBarrier();
-        test_tiles_met(thread, lane, image);
+        for (var word = 0u; word < SLOTS / 32u; word++) {
+            for (var left = atomicLoad(&in_use[word]); left != 0u; left &= left - 1u) {
+                let tile = atomicLoad(&met[32u * word + firstTrailingBit(left)]);
+                if tile < atomicLoad(&left_out) {
+                    test_tile(thread, lane, tile * GROUP, world.count, image);
+                }
+            }
+        }
     }
 }
 

@@ -8,7 +8,7 @@ fn scan(thread: Thread, lane: Lane, image: vec3<f32>) {
         for (var y = first.y; y <= last.y; y++) {
             let range = stretch(first.x, last.x, y, z);
             for (var start = range.x; start < range.y; start += GROUP) {
-                test_tile(thread, lane, start, range.y, anchor_to_test(thread, start, range.y), image);
+                test_tile(thread, lane, start, range.y, image);
             }
         }
     }

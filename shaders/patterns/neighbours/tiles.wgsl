@@ -56,14 +56,10 @@ fn load_queries(thread: Thread, lane: Lane, searching: bool) -> bool {
     return lowest.w < 0.0;
 }
 
-// The anchor that this invocation brings to a test of the particles from `first` and before `end`.
-fn anchor_to_test(thread: Thread, first: u32, end: u32) -> vec4<f32> {
-    return anchors[min(first + thread.local, end - 1u)];
-}
-
-// Tests the tile against the images of up to GROUP of those particles.
-fn test_tile(thread: Thread, lane: Lane, first: u32, end: u32, other: vec4<f32>, image: vec3<f32>) {
+// Tests the tile against the images of up to GROUP particles, from `first` and before `end`.
+fn test_tile(thread: Thread, lane: Lane, first: u32, end: u32, image: vec3<f32>) {
     if thread.local < GROUP {
+        let other = anchors[min(first + thread.local, end - 1u)];
         let point = other.xyz + shift_of(image);
         // Anything outside the box is out of reach, and might not fit f16.
         let inside = first + thread.local < end && all((low <= point) & (point <= high));

@@ -25,12 +25,10 @@ impl Sweep {
     pub fn new(base: Shader, shape: Shape) -> Result<Self> {
         let gpu = base.gpu().clone();
         let second_try = gpu.table("second try", &[0u32; 4])?;
-        let copies = if gpu.caps.workgroup_bytes() >= 32 << 10 { tuned("survey_copies", 8) } else { 4 };
         let shader = base
             .of("gpu/sort/sweep")
             .define("RANKED", false)
             .define("PATIENCE", gpu.patience())
-            .define("COPIES", copies)
             .define("WINDOW", tuned("sort_window", 8))
             .bind("ledger", &gpu.array::<u32>("ledger", (shape.blocks() * DIGITS) as usize)?)
             .bind("starts", &gpu.table("digit starts", &[0u32; (PASSES * DIGITS) as usize])?)
@@ -58,7 +56,7 @@ impl Method for Sweep {
     }
 
     fn begin(&self, pass: &mut Pass, side: usize, count: u32, digit: u32) {
-        let groups = count.div_ceil(self.block).min(tuned("survey_groups", 792));
+        let groups = count.div_ceil(self.block).min(tuned("survey_groups", 1056));
         pass.each(&self.clear, PASSES * DIGITS, &());
         pass.run(&self.survey[side], groups, &[count, groups, digit * DIGIT_BITS, 0]);
         pass.run(&self.settle, PASSES, &());
