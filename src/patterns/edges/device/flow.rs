@@ -113,7 +113,7 @@ impl Flow {
             for mode in modes {
                 let job = [mode as u32, canonical_round];
                 if !matches!(mode, Mode::Import) {
-                    self.prepared.gather_sums(pass, &self.gathers, &job);
+                    self.prepared.gather(pass, &self.gathers, &job);
                 }
                 pass.run(&self.apply, self.groups, &job);
                 pass.run(&self.total, 1, &job);

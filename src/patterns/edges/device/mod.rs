@@ -189,11 +189,6 @@ impl Prepared {
     fn gather(&self, pass: &mut Pass, kernels: &[Kernel], job: &[u32; 2]) {
         self.parts.iter().zip(kernels).for_each(|(part, kernel)| pass.run(kernel, part.groups, job));
     }
-
-    /// The same for a flow, whose products measure faster after the rays than before them.
-    fn gather_sums(&self, pass: &mut Pass, kernels: &[Kernel], job: &[u32; 2]) {
-        self.parts.iter().zip(kernels).rev().for_each(|(part, kernel)| pass.run(kernel, part.groups, job));
-    }
 }
 
 pub fn stepper(gpu: &Gpu, edges: &Edges, unit: Unit, state: DeviceVertices) -> Result<Box<dyn Stepper<Edges>>> {

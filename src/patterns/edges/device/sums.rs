@@ -102,7 +102,7 @@ impl SumKernels {
             pass.run(settle, 1, &());
         }
         pass.each(&self.emit, count, &());
-        self.prepared.gather_sums(pass, &self.gathers, &FORCED_ROUND);
+        self.prepared.gather(pass, &self.gathers, &FORCED_ROUND);
         pass.each(&self.collect, count.div_ceil(4), &());
     }
 }
