@@ -155,17 +155,8 @@ fn total(thread: Thread) {
         return;
     }
     var tally = Tally();
-    let count = flow.groups * QUADS;
-    // Six at a time, so that the loads overlap.
-    for (var first = thread.local; first < count; first += 6u * THREADS) {
-#for k in range(6)
-        let other{{ k }} = tallies[min(first + {{ k }}u * THREADS, count - 1u)];
-#endfor
-#for k in range(6)
-        if first + {{ k }}u * THREADS < count {
-            tally = combine(tally, other{{ k }});
-        }
-#endfor
+    for (var at = thread.local; at < flow.groups * QUADS; at += THREADS) {
+        tally = combine(tally, tallies[at]);
     }
     tally = workgroup_reduce(thread.local, tally);
     if thread.local < QUADS {
