@@ -2,6 +2,7 @@
 // invocation takes one word of the bitmaps.
 #set settling = true
 #include "patterns/edges/spread/frontier.wgsl"
+#include "gpu/workgroup_vote.wgsl"
 
 const THREADS = 64u;
 const UNREACHED = 0xffffffffu;
@@ -117,19 +118,6 @@ fn hook(thread: Thread) {
 }
 
 var<workgroup> reached_words: array<u32, THREADS>;
-var<workgroup> has_reached: atomic<u32>;
-
-// Every invocation must call it. Returns whether any has reached a value.
-fn share_reached(local: u32, reached: u32) -> bool {
-    atomicStore(&has_reached, 0u);
-    reached_words[local] = reached;
-    workgroupBarrier();
-    if reached != 0u {
-        atomicStore(&has_reached, 1u);
-    }
-    workgroupBarrier();
-    return atomicLoad(&has_reached) != 0u;
-}
 
 fn take_new_value(at: u32) {
 #if spread == "levels"
@@ -184,7 +172,8 @@ fn settle(thread: Thread, lane: Lane) {
         frontier[word] = reached;
         open[word] = {{ "was_open & ~reached" if spread == "levels" else "0u" }};
     }
-    if !share_reached(thread.local, reached) {
+    reached_words[thread.local] = reached;
+    if bits_in_workgroup(reached) == 0u {
         return;
     }
 #if LANES == 1
