@@ -48,11 +48,11 @@ pub fn of(stencil: &Stencil, cells: &Cells, unit: Option<Unit>) -> Cost {
             // A row of weights spans whole tiles, zeros and all.
             let span = f64::from((2 * weights.radius()).next_multiple_of(tile) + tile);
             let split = stencil.split && matches!(rule, Rule::Field(_));
-            let rows = if may_fold(weights, split) { 0.5 * side } else { side };
+            let rows_of_weights = if may_fold(weights, split) { 0.5 * side } else { side };
             let rows = match rule {
                 Rule::Counts(_) if weights.is_box() => 2.0,
-                Rule::Counts(_) => rows,
-                Rule::Field(rule) => f64::from(rule.sensed()) * rows * if split { 3.0 } else { 1.0 },
+                Rule::Counts(_) => rows_of_weights,
+                Rule::Field(rule) => f64::from(rule.sensed()) * rows_of_weights * if split { 3.0 } else { 1.0 },
             };
             Cost::new(bytes, 2.0, 0.0) + Cost::new(0.0, 0.0, span * rows).useful_for(filled * side / span)
         }
