@@ -1,18 +1,19 @@
 use std::cell::Cell;
 use std::time::{Duration, Instant};
 
-use super::{MACHINE, on_cpu, scene};
-use crate::Backend;
+use super::{MACHINE, on_cpu, scene, variants};
 use crate::error::{Error, Result};
 use crate::gpu::Stage;
 use crate::measure::bench::measure;
 use crate::measure::ceilings::MachineCeilings;
 use crate::measure::company::{Alone, Company};
 use crate::measure::energy::Meter;
+use crate::measure::precision::scenes::accuracy;
 use crate::measure::precision::{Distribution, Numbers, Point, Problem, study};
 use crate::models::Touch;
 use crate::patterns::Unit;
 use crate::scene::built_in;
+use crate::{Backend, Simulation};
 
 #[test]
 fn each_type_of_number_has_the_error_that_its_bits_allow() {
@@ -167,4 +168,15 @@ fn enlarging_multiplies_the_work_of_every_generated_world() {
     let file = super::fixture("edges.txt", "1 2\n2 3\n");
     let from_file = scene(&file.path, &[]);
     assert!(from_file.enlarged(&from_file.load().unwrap(), 4).is_err());
+}
+
+/// At this size PageRank's change comes within rounding of its tolerance, and a further round moves the ranks by 1e-5.
+#[test]
+fn drift_is_taken_at_one_step_where_the_runs_end_a_step_apart() {
+    let scene = scene("bench/communities", &[]).reduced(1).unwrap();
+    for (backend, machine) in variants().into_iter().filter(|variant| variant.0 == Backend::Rt) {
+        let mut simulation = Simulation::new(scene.clone(), machine, Some(backend)).unwrap();
+        let drift = accuracy(&mut simulation).unwrap().drift;
+        assert!(drift.iter().all(|&gap| gap < 1e-6), "{drift:?}");
+    }
 }

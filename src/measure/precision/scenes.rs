@@ -22,7 +22,7 @@ pub struct Accuracy {
     pub error: f64,
     pub tolerance: f64,
     pub measure: &'static str,
-    /// The root mean square gap to `cpu` after each of the marks, or at the end if that comes first.
+    /// The root mean square gap to `cpu` after each of the marks, or at the earlier end if that comes first.
     pub drift: [f64; MARKS.len()],
     pub drift_measure: &'static str,
 }
@@ -38,6 +38,14 @@ pub fn accuracy(simulation: &mut Simulation) -> Result<Accuracy> {
     for (mark, drift) in MARKS.into_iter().zip(&mut drift) {
         for run in [&mut *simulation, &mut rival] {
             run.run(start.step + mark - run.step())?;
+        }
+        // Where a tolerance ends the run, rounding can give one backend a step more than the other.
+        let shared_step = simulation.step().min(rival.step());
+        for run in [&mut *simulation, &mut rival] {
+            if run.step() > shared_step {
+                *run = start.resume(&machine, run.backend())?;
+                run.run(shared_step - start.step)?;
+            }
         }
         let gaps = simulation.gaps(&mut rival)?;
         *drift = gaps.root_mean_square();
