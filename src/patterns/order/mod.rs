@@ -155,7 +155,9 @@ impl Pattern for Order {
         let off = |why: &str| Err(Error::Unavailable(why.into()));
         let job = match (self.task, unit) {
             (Task::RangeMin, _) => ranges::job(gpu, self, unit, &state)?,
-            (_, Unit::Hybrid { .. }) => return off("this task has no use for rays and matrices together"),
+            (_, Unit::Hybrid { .. }) => {
+                return off("among the array models, only range-min has work for both matrix multiplies and rays");
+            }
             (Task::Sum | Task::Scan, Unit::Rays(_)) => return off("rays can find things, but cannot add them up"),
             (Task::Sum | Task::Scan, _) => sums::job(gpu, self, unit, &state)?,
             (Task::MinMax, _) => extremes::job(gpu, self, unit, &state)?,

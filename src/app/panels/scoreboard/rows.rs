@@ -1,7 +1,9 @@
 //! Paints the scoreboard's rows, at any size.
 
+use std::sync::Arc;
+
 use egui::text::{LayoutJob, TextWrapping};
-use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Sense, Ui, WidgetInfo, WidgetType, vec2};
+use egui::{Align2, Color32, FontId, Galley, Painter, Pos2, Rect, Sense, Ui, WidgetInfo, WidgetType, vec2};
 
 use super::bars::Scale;
 use super::table::{Check, Figures, Row, Table};
@@ -20,6 +22,10 @@ const BAR: f32 = 90.0;
 /// In units: the height of a row's figures, and of each line of notes under them.
 const FIGURES: f32 = 34.0;
 const NOTE: f32 = 13.0;
+/// In units: the room above and below the reason why a row has no figures.
+const AROUND_REASON: f32 = 6.0;
+/// With more, such a row would be taller than one with figures and a note.
+const REASON_LINES: usize = 2;
 /// What is left of the colours of a stale row.
 const FADED: f32 = 0.45;
 
@@ -77,12 +83,23 @@ fn spread(figure: Figure) -> String {
     }
 }
 
+/// Why a row has no figures, wrapped at the edge of the table.
+fn reason(painter: &Painter, why: &str, unit: f32) -> Arc<Galley> {
+    let font = FontId::proportional(10.5 * unit);
+    let mut job = LayoutJob::simple(why.into(), font, Color32::PLACEHOLDER, (WIDTH - TIME) * unit);
+    job.wrap.max_rows = REASON_LINES;
+    painter.layout_job(job)
+}
+
 fn paint(pen: &Pen, row: &Row, time: Scale, energy: Scale) {
     let colour = theme::backend(row.backend);
     pen.strong(NAME, row.backend, colour);
     let figures = match &row.figures {
         Ok(figures) => *figures,
-        Err(why) => return pen.small(TIME, 6.0, why, if row.is_being_measured { theme::TEXT } else { theme::MUTED }),
+        Err(why) => {
+            let colour = if row.is_being_measured { theme::TEXT } else { theme::MUTED };
+            return pen.painter.galley(pen.at(TIME, AROUND_REASON), reason(pen.painter, why, pen.unit), colour);
+        }
     };
     if row.is_being_measured || row.is_stale {
         let font = FontId::proportional(9.5 * pen.unit);
@@ -114,7 +131,10 @@ pub fn show(ui: &mut Ui, table: &Table, unit: f32) -> Option<Backend> {
     let energy = Scale::over(figures.map(|figures| figures.joules.value));
     let mut clicked = None;
     for row in &table.rows {
-        let height = if row.figures.is_ok() { FIGURES + NOTE * row.notes.len() as f32 } else { 24.0 };
+        let height = match &row.figures {
+            Ok(_) => FIGURES + NOTE * row.notes.len() as f32,
+            Err(why) => 2.0 * AROUND_REASON + reason(ui.painter(), why, unit).size().y / unit,
+        };
         let (rect, response) = ui.allocate_exact_size(vec2(WIDTH, height) * unit, Sense::click());
         response
             .widget_info(|| WidgetInfo::selected(WidgetType::RadioButton, true, row.is_running, row.backend.name()));
@@ -127,4 +147,27 @@ pub fn show(ui: &mut Ui, table: &Table, unit: f32) -> Option<Backend> {
         }
     }
     clicked
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::app::fonts::Fonts;
+
+    #[test]
+    fn a_reason_wraps_once_before_it_is_cut_off() {
+        let context = egui::Context::default();
+        let _fonts = Fonts::install(&context);
+        let sentence = "Off: among the array models, only range-min has work for both matrix multiplies and rays";
+        let mut output = context.run_ui(egui::RawInput::default(), |ui| {
+            let shape = |why: &str| {
+                let galley = reason(ui.painter(), why, 1.3);
+                (galley.rows.len(), galley.elided)
+            };
+            assert_eq!(shape("Not measured"), (1, false));
+            assert_eq!(shape(sentence), (2, false));
+            assert_eq!(shape(&sentence.repeat(2)), (2, true));
+        });
+        output.textures_delta.clear();
+    }
 }
