@@ -22,6 +22,8 @@ const BAR: f32 = 90.0;
 /// In units: the height of a row's figures, and of each line of notes under them.
 const FIGURES: f32 = 34.0;
 const NOTE: f32 = 13.0;
+/// In units: the size of the font of notes and reasons.
+const SMALL_TEXT: f32 = 10.5;
 /// In units: the room above and below the reason why a row has no figures.
 const AROUND_REASON: f32 = 6.0;
 /// With more, such a row would be taller than one with figures and a note.
@@ -47,7 +49,8 @@ impl Pen<'_> {
 
     /// One line, cut off at the edge of the table.
     fn small(&self, x: f32, y: f32, text: impl ToString, colour: Color32) {
-        let mut job = LayoutJob::simple_singleline(text.to_string(), FontId::proportional(10.5 * self.unit), colour);
+        let mut job =
+            LayoutJob::simple_singleline(text.to_string(), FontId::proportional(SMALL_TEXT * self.unit), colour);
         job.wrap = TextWrapping::truncate_at_width((WIDTH - x) * self.unit);
         self.painter.galley(self.at(x, y), self.painter.layout_job(job), colour);
     }
@@ -85,7 +88,7 @@ fn spread(figure: Figure) -> String {
 
 /// Why a row has no figures, wrapped at the edge of the table.
 fn reason(painter: &Painter, why: &str, unit: f32) -> Arc<Galley> {
-    let font = FontId::proportional(10.5 * unit);
+    let font = FontId::proportional(SMALL_TEXT * unit);
     let mut job = LayoutJob::simple(why.into(), font, Color32::PLACEHOLDER, (WIDTH - TIME) * unit);
     job.wrap.max_rows = REASON_LINES;
     painter.layout_job(job)
