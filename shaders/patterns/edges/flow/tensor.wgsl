@@ -5,6 +5,8 @@
 #include "patterns/edges/products.wgsl"
 #from "patterns/edges/product_steps.wgsl" import declare_sums, multiply, store_sums
 #set loads = (LANES + 3) // 4
+// With one lane, loading ahead measures a seventh slower.
+#set loads_ahead = LANES > 1
 
 var<storage, read> slots: array<u32>;
 var<storage, read> emitted_halves: array<Halves>;
@@ -39,13 +41,19 @@ fn gather(thread: Thread) {
         return;
     }
     let piece = pieces[group_index(thread)];
+#if loads_ahead
     // The columns are loaded two batches ahead, and what they emit one.
     var batch = batch_at(piece.y, piece.z, thread.local);
     var coming = batch_at(piece.y + THREADS, piece.z, thread.local);
     var halves = halves_of(batch, thread.local);
+#endif
     clear_operands(thread);
 {{ declare_sums(width, TILE, STACK) }}
     for (var first = piece.y; first < piece.z; first += THREADS) {
+#if not loads_ahead
+        let batch = batch_at(first, piece.z, thread.local);
+        let halves = halves_of(batch, thread.local);
+#endif
         widen(thread.local, batch.mask);
 #if LANES == 1
         set_operands_bits(thread.local * OPERAND_ROW, vec4(halves[0], 0u, 0u, 0u));
@@ -55,11 +63,13 @@ fn gather(thread: Thread) {
             halves[{{ k }}]);
 #endfor
 #endif
+#if loads_ahead
         if first + THREADS < piece.z {
             batch = coming;
             halves = halves_of(batch, thread.local);
             coming = batch_at(first + 2u * THREADS, piece.z, thread.local);
         }
+#endif
 {{ multiply(width, TILE, STACK) }}
     }
 #for tile in range(STACK)
